@@ -30,6 +30,29 @@ def test_the_public_surface_is_the_recorded_one(api):
     )
 
 
+def test_no_released_line_is_lost(api):
+    released = api["RELEASED"].read_text("utf-8").splitlines()
+    assert api["lost"](released, api["lines"]()) == []
+
+
+@pytest.mark.parametrize(
+    ("now", "kept"),
+    [
+        ("f(a, b=, *, c=)", True),
+        ("f(a, b=, *, new=, c=)", True),
+        ("f(a=, b=, *, c=)", True),
+        ("f(a, b=, *, c=, new)", False),
+        ("f(a, new=, b=, *, c=)", False),
+        ("f(a, *, b=, c=)", False),
+        ("f(a, b, *, c=)", False),
+        ("f(a, b=)", False),
+        ("g(a, b=, *, c=)", False),
+    ],
+)
+def test_a_signature_may_gain_options_and_nothing_else(api, now, kept):
+    assert (api["lost"](["f(a, b=, *, c=)"], [now]) == []) == kept
+
+
 def test_the_reference_has_every_public_module(api):
     text = "".join(page.read_text("utf-8") for page in (ROOT / "docs/reference").glob("*.md"))
     listed = set(re.findall(r"^::: (\S+)", text, flags=re.MULTILINE))

@@ -2,6 +2,8 @@
 
 A module is public if no part of its name starts with `_` and it has `__all__`. Annotations and the
 values of defaults are left out: `name=` only says that an argument is optional.
+
+tests/released_api.txt is that list as it stood at the last release. Only a release renews it.
 """
 
 import ast
@@ -22,6 +24,7 @@ import surefoot
 from surefoot.cli._app import _application
 
 RECORD = Path(__file__).parents[1] / "tests" / "public_api.txt"
+RELEASED = RECORD.with_name("released_api.txt")
 PROTOCOLS = {"__call__", "__contains__", "__enter__", "__getitem__", "__iter__", "__len__"}
 
 
@@ -101,6 +104,37 @@ def command_lines() -> Iterator[str]:
 
 def lines() -> list[str]:
     return [*python_lines(), *command_lines()]
+
+
+def _accepts(now: str, released: str) -> bool:
+    """Whether every call that the `released` arguments allowed is still allowed."""
+
+    def parts(arguments: str) -> tuple[list[str], set[str]]:
+        listed = [each for each in arguments.removesuffix(")").split(", ") if each]
+        star = next((i for i, each in enumerate(listed) if each[0] == "*"), len(listed))
+        return listed[:star], set(listed[star:]) - {"*"}
+
+    (ordered, named), (were_ordered, were_named) = parts(now), parts(released)
+    added = [*ordered[len(were_ordered) :], *(named - were_named)]
+    return (
+        len(ordered) >= len(were_ordered)
+        and all(new in (old, f"{old}=") for new, old in zip(ordered, were_ordered, strict=False))
+        and all(old in named or f"{old}=" in named for old in were_named)
+        and all(each.endswith("=") for each in added)
+    )
+
+
+def lost(released: list[str], current: list[str]) -> list[str]:
+    """The released lines that a program could no longer count on."""
+    now = {name: rest for name, _, rest in (line.partition("(") for line in current)}
+    return [
+        line
+        for line in released
+        for name, _, arguments in [line.partition("(")]
+        if name not in now
+        or bool(arguments) != bool(now[name])
+        or not _accepts(now[name], arguments)
+    ]
 
 
 if __name__ == "__main__":
