@@ -13,8 +13,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # Each imports only those before it. docs/architecture.md gives their jobs.
 LAYERS = [
-    *("errors", "_arguments", "_native", "hierarchy", "mechanics", "robot", "control"),
-    *("balance", "walking", "manipulation", "__init__"),
+    *("errors", "_arguments", "_native", "_geometry", "hierarchy", "mechanics", "robot", "control"),
+    *("body", "balance", "walking", "manipulation", "__init__"),
     *("sim", "studies", "views", "demos", "cli", "__main__"),
 ]
 

@@ -79,7 +79,9 @@ def one_leg(robot: sf.Robot) -> Case:
 def footsteps(robot: sf.Robot, landing: str) -> Case:
     body, feet = FootstepWalker(robot, landing=landing), Kinematics(robot)
     steps = [
-        Foothold(("left", "right")[i % 2], feet.position(robot.feet[i % 2]) + (0.1 * i, 0, 0))
+        Foothold(
+            ("left", "right")[i % 2], np.add(feet.position(robot.feet[i % 2]), (0.1 * i, 0, 0))
+        )
         for i in range(1, 4)
     ]
     return body, {0.1: lambda: body.walk(steps)}, 3.5, {}

@@ -4,7 +4,7 @@ import pytest
 
 import surefoot as sf
 from surefoot.control import Kinematics
-from surefoot.control._proximity import Proximity
+from surefoot.control._limits.proximity import Proximity
 from surefoot.sim import Simulation
 
 BENT = np.array([-0.6, 1.0, 0.6])

@@ -7,7 +7,7 @@ import pytest
 import surefoot as sf
 from surefoot.cli import main
 from surefoot.errors import MissingDependencyError
-from surefoot.robot import compare, resolve
+from surefoot.robot import compare, limbs_of, resolve
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ def test_builds(name, height, mass, arm, assert_stands, tmp_path):
     robot = resolve(name)
     assert_stands(robot)
     assert robot.mass == pytest.approx(mass)
-    assert robot._anatomy.height == pytest.approx(height, rel=0.06)
+    assert limbs_of(robot).height == pytest.approx(height, rel=0.06)
     assert [len(limb.joints) for limb in (*robot.feet, *robot.hands)] == [6, 6, arm, arm]
     assert np.isfinite([robot.torque_limits, robot.velocity_limits]).all()
     assert main(["export", name, str(tmp_path / "robot.xml")]) == 0

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import surefoot as sf
 from surefoot import sim
+from surefoot.robot import limbs_of
 
 
 @settings(max_examples=40)
@@ -20,9 +21,9 @@ def test_anatomy_is_found(generate, assert_stands, seed, mass):
     hands = [names["left hand"], names["right hand"]] if biped.build["arms"] else []
     assert [hand.bodies[0] for hand in robot.hands] == hands
     assert robot.torso == names["torso"]
-    assert robot._anatomy.pelvis == names["pelvis"]
-    assert robot._anatomy.leg_length == pytest.approx(biped.leg)
-    assert robot._anatomy.obstacles == ()
+    assert limbs_of(robot).pelvis == names["pelvis"]
+    assert limbs_of(robot).leg_length == pytest.approx(biped.leg)
+    assert limbs_of(robot).obstacles == ()
     for foot in robot.feet:
         np.testing.assert_allclose(np.ptp(foot.polygon, axis=0), biped.sole, rtol=1e-4)
 
@@ -46,7 +47,7 @@ def test_knees_that_bend_backward_do_so(generate, assert_stands):
     data = assert_stands(robot)
     assert robot.feet[0].bodies == ("left_foot",)
     assert data.body("left_shank").xpos[0] < data.body("left_foot").xpos[0] - 0.1 * biped.leg
-    assert not robot._anatomy.knees_forward
+    assert not limbs_of(robot).knees_forward
 
 
 @pytest.mark.parametrize(("seed", "mass"), [(1, 2), (2, 12), (3, 55), (4, 180)])

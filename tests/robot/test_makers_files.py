@@ -9,7 +9,7 @@ import pinocchio
 import pytest
 
 import surefoot as sf
-from surefoot.robot import check, compare
+from surefoot.robot import check, compare, require_biped
 
 pytestmark = pytest.mark.filterwarnings("ignore::surefoot.robot.ModelWarning")
 
@@ -44,7 +44,7 @@ def test_walkers_stand_and_the_others_say_why_not(loaded, assert_stands):
     reasons |= {"solo12": "4 leg", "panda": "no legs", "ur5": "no legs", "allegro": "no legs"}
     for row, robot in loaded:
         if row["walks"]:
-            robot._require_biped()
+            require_biped(robot)
             assert_stands(robot)
         else:
             with pytest.raises(sf.InputError, match=f"cannot walk because.*{reasons[row['name']]}"):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import surefoot as sf
-from surefoot.robot import resolve
+from surefoot.robot import limbs_of, require_biped, resolve
 
 
 def test_a_toml_file_names_the_robot_and_its_overrides(plain, assert_stands):
@@ -43,7 +43,7 @@ def test_a_stated_sole_gives_a_shapeless_robot_something_to_stand_on(
         load_text(text)._require_biped()
     corners = [[x, y, -0.07] for x in (-0.06, 0.14) for y in (-0.04, 0.04)]
     robot = load_text(text, overrides={"soles": {"left_foot": corners, "right_foot": corners}})
-    robot._require_biped()
+    require_biped(robot)
     data = assert_stands(robot)
     np.testing.assert_allclose(np.abs(robot.feet[0].polygon), [[0.1, 0.04]] * 4)
     np.testing.assert_allclose(data.geom_xpos[:, 2], robot.model.geom_size[:, 0], atol=1e-6)
@@ -56,7 +56,7 @@ def test_directions_and_feet(plain, assert_stands):
     data = assert_stands(robot)
     assert data.body("pelvis").xmat[0] == pytest.approx(-1)
     assert robot.feet[0].bodies == ("right_foot",)
-    assert not robot._anatomy.knees_forward
+    assert not limbs_of(robot).knees_forward
 
 
 def test_unlimited_knees_bend_as_told(plain, load_text):
@@ -69,7 +69,7 @@ def test_a_biped_can_be_bolted_down(plain):
     robot = sf.Robot.load(plain.path, overrides={"floating": False})
     assert robot.model.nq == len(robot.stance) == len(robot.joint_names)
     with pytest.raises(sf.InputError, match="its base is fixed"):
-        robot._require_biped()
+        require_biped(robot)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import minimize
 
 import surefoot as sf
-from surefoot.robot import ModelWarning, compare
+from surefoot.robot import ModelWarning, compare, limbs_of
 
 INERTIAL = """<inertial><origin xyz="0 0 0.1"/><mass value="2"/>
 <inertia ixx="0.02" iyy="0.03" izz="0.04" ixy="0" ixz="0" iyz="0"/></inertial>"""
@@ -180,4 +180,4 @@ def test_a_coupled_double_knee_stands(plain, load_text, assert_stands):
     data = assert_stands(robot)
     assert data.joint("left_knee2").qpos == pytest.approx(data.joint("left_shank_joint").qpos)
     assert data.joint("left_knee2").qpos > 0.2
-    assert robot._anatomy.obstacles == ()
+    assert limbs_of(robot).obstacles == ()

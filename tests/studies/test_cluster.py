@@ -12,7 +12,7 @@ import trimesh
 
 import surefoot as sf
 from surefoot import InputError, studies
-from surefoot.studies._parcel import Parcel
+from surefoot.studies._run.bundle import Bundle
 
 pytest.importorskip("distributed")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -71,20 +71,20 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
         repeats=12,
     )
     studies.run(study, tmp_path / "local", jobs=1)
-    pack = Parcel.of
+    pack = Bundle.of
 
     def pack_and_remove_the_files(study):
-        parcel = pack(study)
-        monkeypatch.setattr(Parcel, "of", lambda study: parcel)
+        bundle = pack(study)
+        monkeypatch.setattr(Bundle, "of", lambda study: bundle)
         study._files = {}
         shutil.rmtree(home)
-        return parcel
+        return bundle
 
     def kill_a_worker(stored, total):
         if stored == 8:
             workers[0].kill()
 
-    monkeypatch.setattr(Parcel, "of", pack_and_remove_the_files)
+    monkeypatch.setattr(Bundle, "of", pack_and_remove_the_files)
     studies.run(study, tmp_path / "far", scheduler=address, progress=kill_a_worker)
     assert workers[0].poll() is not None and not home.exists()
     far, local = (

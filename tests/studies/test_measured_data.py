@@ -10,7 +10,8 @@ import pytest
 from scipy import signal
 
 from surefoot import InputError, cli, studies
-from surefoot.studies import _estimation, _statistics
+from surefoot.studies._analysis import statistics
+from surefoot.studies._measured import estimation
 
 PLAIN = "time,com_x,neck_yaw.position\n0,0.5,-1.25\n0.01,1.5,\n0.02,2,1e-3\n"
 GERMAN = PLAIN.replace(",", ";").replace(".", ",").replace("yaw,", "yaw.")
@@ -164,13 +165,13 @@ def test_intervals_hold_under_correlated_noise():
     for _ in range(200):
         noise = signal.lfilter([1], [1, -0.9], random.normal(size=1000))
         found = np.linalg.lstsq(J, noise)[0]
-        errors = _estimation.standard_errors(J, J @ found - noise, blocks)
-        covered.append(np.abs(found) < _statistics.student(9) * errors)
+        errors = estimation.standard_errors(J, J @ found - noise, blocks)
+        covered.append(np.abs(found) < statistics.student(9) * errors)
     assert (np.mean(covered, axis=0) > 0.9).all() and np.mean(covered) < 0.99
 
 
 def test_parameters_that_the_logs_cannot_tell_apart_have_no_bound():
     time = np.linspace(0, 1, 100)
     J = np.column_stack([time, 2 * time, time**0, 0 * time])
-    errors = _estimation.standard_errors(J, np.sin(50 * time), np.arange(100) // 10)
+    errors = estimation.standard_errors(J, np.sin(50 * time), np.arange(100) // 10)
     assert np.isinf(errors).tolist() == [True, True, False, True]

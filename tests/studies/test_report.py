@@ -9,11 +9,11 @@ import pytest
 from scipy import stats
 
 from surefoot import cli, studies, views
-from surefoot.studies import _statistics
-from surefoot.studies._ledger import Ledger
-from surefoot.studies._package import identity
-from surefoot.studies._summary import Summary
-from surefoot.views import _study_tables
+from surefoot.studies._analysis import statistics
+from surefoot.studies._analysis.summary import Summary
+from surefoot.studies._run.package import identity
+from surefoot.studies._store.ledger import Ledger
+from surefoot.views._report import study_tables
 
 MARKUP, FORMULA = "<script>alert(1)</script> $x^$", "=HYPERLINK(1)"
 
@@ -119,7 +119,7 @@ def test_one_factor_at_a_time_is_compared_with_its_baseline(toy_study, tmp_path,
         search={"steps": 2, "high": 4},
     )
     results = studies.run(study, tmp_path, jobs=1)
-    rows = _study_tables.sensitivity(Summary(results)).rows
+    rows = study_tables.sensitivity(Summary(results)).rows
     effort = np.reshape([line["measures"]["effort_nm"] for line in lines(tmp_path)], (3, 2)).mean(1)
     assert [row[3] for row in rows] == [2] * 4
     change = 100 * (effort[[0, 1, 0, 2]] / effort[0] - 1)
@@ -153,9 +153,9 @@ def test_intervals_against_scipy_and_by_their_coverage():
     random = np.random.default_rng(0)
     values = random.normal(size=7)
     expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert _statistics.mean([*values, np.nan])[1:3] == pytest.approx(list(expected))
-    assert _statistics.paired_shares(9, 2, 40)[1] == pytest.approx(stats.binomtest(2, 11).pvalue)
-    assert _statistics.paired_shares(0, 0, 40)[1] == 1
+    assert statistics.mean([*values, np.nan])[1:3] == pytest.approx(list(expected))
+    assert statistics.paired_shares(9, 2, 40)[1] == pytest.approx(stats.binomtest(2, 11).pvalue)
+    assert statistics.paired_shares(0, 0, 40)[1] == 1
     draws = random.multinomial(40, [0.25, 0.1, 0.65], size=1500)
-    found = [_statistics.paired_shares(gained, lost, 40)[0] for gained, lost, _ in draws]
+    found = [statistics.paired_shares(gained, lost, 40)[0] for gained, lost, _ in draws]
     assert 0.93 < np.mean([each.low < 0.15 < each.high for each in found]) < 0.98

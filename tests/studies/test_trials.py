@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import surefoot as sf
-from surefoot.studies import _package
-from surefoot.studies._conditions import conditions_of
-from surefoot.studies._job import run_trial
-from surefoot.studies._rehearsal import Idle
-from surefoot.studies._setup import simulation_of
+from surefoot.studies._run import package
+from surefoot.studies._run.job import run_trial
+from surefoot.studies._run.setup import simulation_of
+from surefoot.studies._spec.conditions import conditions_of
+from surefoot.studies._spec.preflight import Idle
 
 spec = importlib.util.spec_from_file_location("toy", Path(__file__).with_name("data") / "toy.py")
 toy = importlib.util.module_from_spec(spec)
@@ -22,7 +22,7 @@ spec.loader.exec_module(toy)
 def one(toy_study):
     def run(factory=toy.Stiff, **keys):
         study = toy_study(**keys)
-        job, trial = _package.job_of(study), study._plan.trial(0)
+        job, trial = package.job_of(study), study._plan.trial(0)
         finished = run_trial(job, factory, trial, keep_recording=True)
         return finished.record, finished.recording
 

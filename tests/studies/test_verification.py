@@ -5,8 +5,8 @@ import pytest
 import sympy
 
 from surefoot.mechanics.pendulums import linear_capture_point, linear_state
-from surefoot.studies._capture import Pendulum
-from surefoot.studies._integrators import SIMULATORS, convergence
+from surefoot.studies._analysis.capture import Pendulum
+from surefoot.studies._analysis.integrators import SIMULATORS, convergence
 
 t, w, T = sympy.symbols("t w T", positive=True)
 p, x0, v0 = sympy.symbols("p x0 v0", real=True)

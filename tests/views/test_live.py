@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from surefoot.cli import main
-from surefoot.views._live_overlays import segments
-from surefoot.views._live_session import Session
-from surefoot.views._live_status import levels
+from surefoot.views._live.overlays import segments
+from surefoot.views._live.session import Session
+from surefoot.views._live.status import levels
 
 pytest.importorskip("viser")
 

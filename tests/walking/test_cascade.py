@@ -10,6 +10,7 @@ from surefoot import walking
 from surefoot.control import Kinematics
 from surefoot.demos._steering_experiments import EXPERIMENTS, compare
 from surefoot.errors import InputError
+from surefoot.robot import limbs_of
 from surefoot.sim import Plant, Sensors, Simulation
 from surefoot.walking import cascade
 
@@ -39,7 +40,7 @@ def test_it_passes_the_five_experiments(experiments, index):
 
 def test_the_base_walk_has_the_four_phases_and_the_published_goals(humanoid, experiments):
     base = experiments[0]
-    recording, scale = base.recording, humanoid._anatomy.hip_positions[0, 2] / 0.93
+    recording, scale = base.recording, limbs_of(humanoid).hip_positions[0, 2] / 0.93
     changes = np.flatnonzero(recording.phase[1:] != recording.phase[:-1])
     cycle = ["weight_transfer", "leg_bending", "leg_stretching", "foot_contact"]
     assert list(recording.phase[changes]) == 3 * cycle
@@ -50,7 +51,7 @@ def test_the_base_walk_has_the_four_phases_and_the_published_goals(humanoid, exp
         0.22 * scale, abs=0.02
     )
     assert recording.sole_rotations[landing, 0, 2, 0] == pytest.approx(0.1, abs=0.01)
-    knees = [humanoid.model.joint(name).qposadr[0] for (name,) in humanoid._anatomy.knees]
+    knees = [humanoid.model.joint(name).qposadr[0] for (name,) in limbs_of(humanoid).knees]
     for run in (base, *(verdict.run for verdict in experiments[1])):
         assert run.recording.qpos[:, knees].min() > math.radians(5)
         assert not run.recording.saturated.any()

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from surefoot.mechanics import rigid_body
-from surefoot.walking._cascade._blend import Blend
-from surefoot.walking._cascade._correction import Correction
-from surefoot.walking._cascade._servo import Servo
-from surefoot.walking._cascade._settings import Settings
+from surefoot.walking._cascade.blend import Blend
+from surefoot.walking._cascade.correction import Correction
+from surefoot.walking._cascade.servo import Servo
+from surefoot.walking._cascade.settings import Settings
 
 DT = 0.002
 ARM = """<mujoco><option timestep="0.002"/><worldbody><body>

@@ -7,9 +7,9 @@ import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from surefoot.walking._navigator_obstacles import give_way
-from surefoot.walking._navigator_planner import shortest_way
-from surefoot.walking._navigator_route import Route, plan_route
+from surefoot.walking._navigation.obstacles import give_way
+from surefoot.walking._navigation.planner import shortest_way
+from surefoot.walking._navigation.route import Polyline, plan_route
 
 NONE = np.zeros(0, complex), np.zeros(0)
 
@@ -95,7 +95,7 @@ def test_a_robot_within_a_disc_is_led_out_of_it():
 
 
 def test_the_heading_is_the_tangent_plus_the_arctangent_of_the_cross_track_error():
-    route = Route([[0j, 5j]])
+    route = Polyline([[0j, 5j]])
     assert route.advance(0.2 + 0.25j, 0.5) == pytest.approx(0.2, abs=0.005)
     assert np.angle(route.direction(0.2 + 0.25j, 0.5)) == pytest.approx(
         math.pi / 2 + math.atan(0.2 / 0.5)

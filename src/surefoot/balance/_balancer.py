@@ -8,26 +8,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, number, unknown_name
-from surefoot.balance._back_end import Parts
-from surefoot.balance._choices import chosen_back_end, chosen_settings, chosen_stabiliser
-from surefoot.balance._goal import Goal, Reference
-from surefoot.balance._hands import Hands
-from surefoot.balance._impacts import Accommodation, PushObserver
-from surefoot.balance._reference import Choreography
+from surefoot._geometry import polygons
 from surefoot.balance._settings import BalanceSettings
 from surefoot.balance._situation import Situation
-from surefoot.balance._stance import Stance, Support
+from surefoot.balance._stand.back_end import Parts
+from surefoot.balance._stand.choices import chosen_back_end, chosen_settings, chosen_stabiliser
+from surefoot.balance._stand.goal import Goal, Reference
+from surefoot.balance._stand.hands import Hands
+from surefoot.balance._stand.impacts import Accommodation, PushObserver
+from surefoot.balance._stand.reference import Choreography
+from surefoot.balance._stand.stance import Stance, Support
+from surefoot.balance._stand.whole_body import WholeBody
 from surefoot.balance._status import BalanceStatus, has_fallen
-from surefoot.balance._whole_body import WholeBody
 from surefoot.balance.stabilisers import Stabiliser
-from surefoot.control._clock import Clock
-from surefoot.control._command import Command, Status
-from surefoot.control._contacts import Contact
-from surefoot.control._controller import Controller
-from surefoot.control._kinematics import Kinematics
-from surefoot.control._state import State
+from surefoot.body import Clock
+from surefoot.control import Command, Contact, Controller, Kinematics, State, Status
 from surefoot.errors import InputError
-from surefoot.mechanics import _polygons
 from surefoot.mechanics.zmp import zmp_from_wrench
 from surefoot.robot import Robot
 
@@ -249,7 +245,7 @@ class Balancer:
         pivot, firmness = np.asarray(self._stabiliser.pivot(situation)), self._impacts.firmness
         if pivot.shape != (2,):
             raise InputError(f"a stabiliser's pivot must have shape (2,), not {pivot.shape}")
-        if firmness == 1 or _polygons.margin(situation.support, situation.capture_point) < 0:
+        if firmness == 1 or polygons.margin(situation.support, situation.capture_point) < 0:
             return pivot
         point = situation.capture_point
         # A pivot at the capture point brings the CoM to rest; only the return is softened.
@@ -265,7 +261,7 @@ class Balancer:
 
     def _assess(self, kinematics: Kinematics, goal: Goal) -> BalanceStatus:
         support, choreography = self._support.polygon, self._choreography
-        if _polygons.margin(support, goal.pivot) < 1e-9:
+        if polygons.margin(support, goal.pivot) < 1e-9:
             phase = "recovering"
         elif goal.firmness < 1:
             phase = "yielding"
@@ -276,7 +272,7 @@ class Balancer:
         return BalanceStatus(
             phase=phase,
             held_back=self._hands.held_back(kinematics),
-            margin=_polygons.margin(support, goal.situation.capture_point),
+            margin=polygons.margin(support, goal.situation.capture_point),
             cone_violation=self._back_end.violation,
             synergies=choreography.amounts,
         )

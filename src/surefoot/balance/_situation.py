@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.mechanics import _polygons
+from surefoot._geometry import polygons
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -55,4 +55,4 @@ class Situation:
 
     def clip(self, point: Array) -> Array:
         """The place in the support that is nearest to `point`."""
-        return _polygons.clip(self.support, np.asarray(point, dtype=float))
+        return polygons.clip(self.support, np.asarray(point, dtype=float))

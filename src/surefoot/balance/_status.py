@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from surefoot._arguments import Array
-from surefoot.mechanics import _polygons
+from surefoot._geometry import polygons
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,4 +31,4 @@ class BalanceStatus:
 
 def has_fallen(com: Array, ground: float, support: Array, limit: float) -> bool:
     """The CoM is less than `limit` m above the ground, or further than that outside `support`."""
-    return bool(com[2] - ground < limit) or _polygons.margin(support, com[:2]) < -limit
+    return bool(com[2] - ground < limit) or polygons.margin(support, com[:2]) < -limit

@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, unknown_name
 from surefoot.errors import InputError
-from surefoot.mechanics import rigid_body
-from surefoot.mechanics._supported import loose_motions
+from surefoot.mechanics import loose_motions, rigid_body
 from surefoot.mechanics.chains import linkage_constraints
 from surefoot.mechanics.inverse_kinematics import prioritised_velocity
 from surefoot.mechanics.momentum import centroidal

@@ -8,6 +8,7 @@ import typer
 
 from surefoot.cli import _options, _output
 from surefoot.errors import InputError
+from surefoot.robot import limbs_of
 
 if TYPE_CHECKING:
     from surefoot.robot import Difference, ModelReport
@@ -37,7 +38,7 @@ def check(
     It exits with 1 if the model has errors.
     """
     from surefoot.robot import check as check_model
-    from surefoot.views._check import check_page
+    from surefoot.views import check_page
 
     with _output.progress("Checking", None):
         report = check_model(robot)
@@ -78,7 +79,7 @@ def _document(
     if robot := report.robot:
         limits = zip(robot.joint_names, robot.torque_limits, robot.velocity_limits, strict=True)
         document |= {
-            "height": robot._anatomy.height,
+            "height": limbs_of(robot).height,
             "floating": robot.floating,
             "torso": robot.torso,
             "feet": [dataclasses.asdict(foot) for foot in robot.feet],
@@ -96,7 +97,7 @@ def _print(
     from rich.padding import Padding
     from rich.text import Text
 
-    from surefoot.views._check import counted, summary_rows, verdict
+    from surefoot.views import counted, summary_rows, verdict
 
     console = _output.console()
     console.print(f"{report.name} ({report.format})", style="bold")

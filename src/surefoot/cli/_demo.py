@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from surefoot import demos
 from surefoot.cli import _options, _output
-from surefoot.demos import _registry
 from surefoot.errors import InputError
 
 
@@ -31,7 +31,7 @@ def demo(
             raise InputError("name the demo to run; `surefoot demo` alone lists them")
         _list(json)
         return
-    chosen = _registry.find(name)
+    chosen = demos.find(name)
     if video is not None and not chosen.has_recording:
         raise InputError(f"the demo {name} has no run to film; leave out --video")
     arguments = _robot_argument(chosen, robot)
@@ -62,11 +62,11 @@ def demo(
         raise typer.Exit(_output.FAILED)
 
 
-def _robot_argument(chosen: _registry.Demo, robot: str | None) -> dict[str, Any]:
+def _robot_argument(chosen: demos.Demo, robot: str | None) -> dict[str, Any]:
     if robot is None:
         return {}
     if "robot" not in chosen.parameters:
-        able = ", ".join(each.name for each in _registry.catalogue() if "robot" in each.parameters)
+        able = ", ".join(each.name for each in demos.catalogue() if "robot" in each.parameters)
         raise InputError(f"the demo {chosen.name} takes no --robot. These do: {able}")
     from surefoot.robot import resolve
 
@@ -74,9 +74,7 @@ def _robot_argument(chosen: _registry.Demo, robot: str | None) -> dict[str, Any]
 
 
 def _list(json: bool) -> None:
-    demos = [
-        (each.name, each.summary, "robot" in each.parameters) for each in _registry.catalogue()
-    ]
+    demos = [(each.name, each.summary, "robot" in each.parameters) for each in demos.catalogue()]
     if json:
         _output.print_json([{"name": n, "summary": s, "takes_robot": r} for n, s, r in demos])
         return
@@ -86,7 +84,7 @@ def _list(json: bool) -> None:
     _output.console().print("\nRun one with `surefoot demo NAME`. Those with * take --robot.")
 
 
-def _summarise(chosen: _registry.Demo, result: _registry.Result, files: dict[str, Path]) -> None:
+def _summarise(chosen: demos.Demo, result: demos.Result, files: dict[str, Path]) -> None:
     _output.console().print(chosen.summary, style="bold")
     _print_figures(result.figures)
     if not result.ok:
@@ -117,7 +115,7 @@ def _print_figures(figures: Mapping[str, Any], title: str = "") -> None:
 
 
 def _flattened(figures: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    from surefoot.views._page import shown
+    from surefoot.views import shown
 
     for name, value in figures.items():
         if isinstance(value, Mapping):

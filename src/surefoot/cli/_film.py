@@ -12,13 +12,13 @@ if TYPE_CHECKING:
 def check_video(path: Path | None) -> None:
     """Refuse a video that cannot be made, before the simulation that it would show."""
     if path is not None:
-        from surefoot.views._video import check_filming
+        from surefoot.views import check_filming
 
         check_filming(path)
 
 
 def film(recording: "Recording", path: Path) -> Path:
-    from surefoot.views._video import write_video
+    from surefoot.views import write_video
 
     with _output.progress("Filming", 1.0) as advance:
         return write_video(recording, path, progress=advance)

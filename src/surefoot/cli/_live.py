@@ -28,8 +28,7 @@ def live(
     optional_module("viser", extra="live")
 
     from surefoot.robot import resolve
-    from surefoot.views._live import serve
-    from surefoot.views._live_session import Session
+    from surefoot.views import Session, serve
 
     session = Session(resolve(robot), terrain=terrain)
     console, stop = _output.console(), threading.Event()

@@ -22,7 +22,7 @@ def report(
 ) -> None:
     """Write one offline page on a study, finished or not, and its tables as CSV."""
     from surefoot.studies import Results
-    from surefoot.views._study_report import Report
+    from surefoot.views import StudyReport
 
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give the folder that `surefoot study` wrote")
@@ -31,7 +31,7 @@ def report(
     if page.suffix.lower() not in (".html", ".htm"):
         page = _options.output_folder(page) / "report.html"
     with _output.progress("Drawing", None):
-        made = Report(results, traces)
+        made = StudyReport(results, traces)
     made.page.save(page)
     tables = _options.output_folder(page.with_name(f"{page.stem}-tables"))
     for name, content in made.files.items():

@@ -76,9 +76,8 @@ def study(
     _refuse("needs --replay ID", video=video, csv=csv, compare=compare, columns=columns)
     if file.is_dir():
         raise InputError(f"{file} is a folder. Give a study file, or add --replay ID")
-    from surefoot.robot._robot import naming
-    from surefoot.studies import Study
-    from surefoot.studies._study import locate_robot, read_toml
+    from surefoot.robot import naming
+    from surefoot.studies import Study, locate_robot, read_toml
 
     values, folder = {"name": file.stem} | read_toml(file), out or _options.DEFAULT_OUT / file.stem
     if robot is not None:
@@ -103,7 +102,7 @@ def _refuse(why: str, **options: object) -> None:
 
 
 def _check(declared: "Study", json: bool) -> None:
-    from surefoot.studies._run import check_controllers
+    from surefoot.studies import check_controllers
 
     check_controllers(declared)
     if json:

@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.cli import _options, _output
-from surefoot.studies import Comparison, Fit
-from surefoot.studies._fit_file import fit_declared
-from surefoot.studies._job import environment
-from surefoot.views._study_logs import error_ratio, fit_cautions, fit_report
+from surefoot.studies import Comparison, Fit, environment, fit_declared
+from surefoot.views import error_ratio, fit_cautions, fit_report
 
 FORMAT, VERSION = "surefoot-fit", 1
 

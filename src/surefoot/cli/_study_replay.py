@@ -11,9 +11,7 @@ from surefoot.cli import _output
 from surefoot.cli._film import check_video, film
 from surefoot.errors import InputError
 from surefoot.robot import resolve
-from surefoot.studies._fit_file import log_format
-from surefoot.studies._replay import robot_of
-from surefoot.studies._summary import written
+from surefoot.studies import log_format, robot_of, written
 
 
 @dataclass(frozen=True)

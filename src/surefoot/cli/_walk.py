@@ -12,7 +12,7 @@ from surefoot.cli import _options, _output
 
 if TYPE_CHECKING:
     from surefoot.sim import Recording, Simulation
-    from surefoot.views._walk import WalkSummary
+    from surefoot.views import WalkSummary
 
 _LONGEST = 1200.0  # s
 _FULL_RATE = 120.0  # s; a longer run keeps only every second tick, or third, and so on
@@ -57,9 +57,8 @@ def walk(
     from surefoot.cli._film import check_video, film
     from surefoot.mechanics.spatial import GRAVITY
     from surefoot.robot import resolve
-    from surefoot.sim._falls import stance_height
-    from surefoot.sim._presets import named_terrain
-    from surefoot.views._walk import summarise, walk_page
+    from surefoot.sim import named_terrain, stance_height
+    from surefoot.views import summarise, walk_page
 
     check_video(video)
     body = resolve(robot)

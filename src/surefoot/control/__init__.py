@@ -1,41 +1,49 @@
 """Tasks, limits, contacts and the whole-body controller."""
 
-from surefoot.control._avoidance import ObstacleAvoidance, SelfCollisionAvoidance
 from surefoot.control._binding import Binding
 from surefoot.control._command import Command, Status
 from surefoot.control._contacts import Contact, LineContact, PointContact, SurfaceContact
 from surefoot.control._controller import Controller
-from surefoot.control._custom import check_derivatives
-from surefoot.control._custom_limits import (
+from surefoot.control._custom.base import check_derivatives
+from surefoot.control._custom.limits import (
     CustomAccelerationLimit,
     CustomPositionLimit,
     CustomVelocityLimit,
 )
-from surefoot.control._custom_tasks import (
+from surefoot.control._custom.quantities import Linear
+from surefoot.control._custom.tasks import (
     CustomAccelerationTask,
     CustomPositionTask,
     CustomVelocityTask,
 )
-from surefoot.control._estimator import Estimator
-from surefoot.control._force_tasks import ContactForceTask, Load, ZmpTask
+from surefoot.control._estimator.inertial import Estimator
+from surefoot.control._explain.problem import Problem
+from surefoot.control._explain.report import Blocker, Cause, Report, TaskReport
 from surefoot.control._frames import Frame
-from surefoot.control._gaze import GazeTask
 from surefoot.control._kinematics import Kinematics
-from surefoot.control._limits import JointLimits, TorqueLimits, ZmpLimits
-from surefoot.control._motion_tasks import (
+from surefoot.control._limits.avoidance import ObstacleAvoidance, SelfCollisionAvoidance
+from surefoot.control._limits.bounds import JointLimits, TorqueLimits, ZmpLimits
+from surefoot.control._limits.shapes import Shape
+from surefoot.control._state import State
+from surefoot.control._tasks.force import ContactForceTask, Load, ZmpTask
+from surefoot.control._tasks.gaze import GazeTask
+from surefoot.control._tasks.motion import (
     AngularMomentumTask,
     ComTask,
     OrientationTask,
     PoseTask,
     PositionTask,
 )
-from surefoot.control._posture import PostureTask
-from surefoot.control._problem import Problem
-from surefoot.control._quantities import Linear
-from surefoot.control._report import Blocker, Cause, Report, TaskReport
-from surefoot.control._shapes import Shape
-from surefoot.control._state import State
+from surefoot.control._tasks.posture import PostureTask
 from surefoot.control._term import Task
+
+# isort: split
+# For Surefoot's other packages. What is not in `__all__` is not public.
+from surefoot.control._controller import LATEST_TICK as LATEST_TICK
+from surefoot.control._frames import FrameLike as FrameLike
+from surefoot.control._frames import frame_name as frame_name
+from surefoot.control._frames import locate as locate
+from surefoot.control._tasks.posture import joint_addresses as joint_addresses
 
 __all__ = [
     "AngularMomentumTask",

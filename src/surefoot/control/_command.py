@@ -4,10 +4,10 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from surefoot._arguments import Array
-from surefoot.control._report import Report
+from surefoot.control._explain.report import Report
 
 if TYPE_CHECKING:
-    from surefoot.control._problem import Problem
+    from surefoot.control._explain.problem import Problem
     from surefoot.control._stack import Blueprint, Fields
 
 
@@ -97,7 +97,7 @@ class Command:
     def problem(self) -> "Problem | None":
         """The hierarchy behind this command, to save or solve again; `None` if there was none."""
         if self._problem is None and self._tick is not None:
-            from surefoot.control._replay import replay
+            from surefoot.control._explain.replay import replay
 
             self._problem = replay(*self._tick, self.status)
         return self._problem

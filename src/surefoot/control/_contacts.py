@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
+from surefoot._geometry import convex_hull
 from surefoot.control._frames import Frame, FrameLike, frame_constants, frame_name
 from surefoot.control._term import Number, Setting, Term, Vector
 from surefoot.errors import InputError
-from surefoot.mechanics._polygons import convex_hull
 from surefoot.mechanics.cones import contact_cone
 
 _FRICTION = 0.7

@@ -8,16 +8,15 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import finite_array, number, real_array
 from surefoot._native import core
-from surefoot.control._clock import _LATEST_TICK
 from surefoot.control._command import Command, Status
 from surefoot.control._contacts import Contact, foot_contact
-from surefoot.control._force_tasks import Load
 from surefoot.control._frames import HasSite, frame_name
 from surefoot.control._joints import DrivenJoints
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._linkages import model_constraints
 from surefoot.control._stack import Options, Stack
 from surefoot.control._state import State
+from surefoot.control._tasks.force import Load
 from surefoot.control._term import Setting, Task, Term
 from surefoot.control._transition import Transition
 from surefoot.errors import InputError
@@ -29,6 +28,7 @@ Contacts = Iterable[Contact | HasSite]
 _STATUSES = (Status.OK, Status.INEXACT, Status.INVALID_INPUT)  # by the solver's outcome
 _EASING = "A change or the soft start is fading in: the command follows this answer only in part."
 _RECOVERY = 1.5  # times the height of a fall, so that a robot near it does not switch to and fro
+LATEST_TICK = 5  # a late timestamp counts as at most this many ticks
 _UPRIGHT = 0.5  # the least share of gravity along -z for which heights mean anything
 
 
@@ -243,7 +243,7 @@ class Controller:
     def _ease(self, stack: Stack) -> None:
         """Apply transitions and the soft start to a fresh answer."""
         elapsed = self._kinematics.time - self._time
-        elapsed = min(elapsed, _LATEST_TICK * self._dt) if 0 <= elapsed < math.inf else self._dt
+        elapsed = min(elapsed, LATEST_TICK * self._dt) if 0 <= elapsed < math.inf else self._dt
         if self._transition.fading:
             self._transition.mix_into(stack, self._kinematics, elapsed)
         if self._age < self._soft_start:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, real_array, unknown_name
+from surefoot._geometry import as_quaternion, matrix_of
 from surefoot.errors import InputError
 
 
@@ -64,35 +65,12 @@ def frame_name(frame: FrameLike) -> str:
     return name
 
 
-def quaternion(orientation: ArrayLike) -> Array:
-    """(4,) from a quaternion or a rotation matrix."""
-    given = real_array("an orientation", orientation)
-    if given.shape == (4,):
-        return given
-    if given.shape != (3, 3):
-        raise InputError(
-            f"an orientation is a quaternion (4,) or a rotation matrix (3, 3), not {given.shape}"
-        )
-    result = np.empty(4)
-    mujoco.mju_mat2Quat(result, given.flatten())
-    return result
-
-
-def rotation_matrix(quat: Array) -> Array:
-    """(3, 3) from a quaternion of any length."""
-    if not np.linalg.norm(quat) > 0:
-        raise InputError(f"{quat} is not an orientation")
-    result = np.empty(9)
-    mujoco.mju_quat2Mat(result, quat / np.linalg.norm(quat))
-    return result.reshape(3, 3)
-
-
 def locate(model: mujoco.MjModel, frame: FrameLike) -> tuple[int, Array, Array]:
     """A frame's body, and its offset and rotation in that body. A site wins over a body."""
     if isinstance(frame, Frame):
         body, offset, rotation = locate(model, frame.parent)
         offset = offset + rotation @ finite_array("offset", frame.offset, (3,))
-        return body, offset, rotation @ rotation_matrix(quaternion(frame.orientation))
+        return body, offset, rotation @ matrix_of(as_quaternion(frame.orientation))
     if isinstance(frame, BodyIndex):
         return frame.index, np.zeros(3), np.eye(3)
     name = frame_name(frame)
@@ -101,7 +79,7 @@ def locate(model: mujoco.MjModel, frame: FrameLike) -> tuple[int, Array, Array]:
         return (
             int(model.site_bodyid[site]),
             model.site_pos[site],
-            rotation_matrix(model.site_quat[site]),
+            matrix_of(model.site_quat[site]),
         )
     body = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, name)
     if body < 0:

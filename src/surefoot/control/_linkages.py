@@ -4,11 +4,11 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.control._custom_tasks import CustomVelocityTask
+from surefoot.control._custom.tasks import CustomVelocityTask
 from surefoot.control._frames import BodyIndex, Frame
 from surefoot.control._joints import robot_size
 from surefoot.control._kinematics import Kinematics
-from surefoot.control._motion_tasks import OrientationTask, PositionTask
+from surefoot.control._tasks.motion import OrientationTask, PositionTask
 from surefoot.control._term import FeedbackTask, Setting, Term
 from surefoot.errors import InputError
 from surefoot.mechanics.spatial import GRAVITY

@@ -18,7 +18,7 @@ from surefoot.errors import InputError
 if TYPE_CHECKING:
     from surefoot.control._contacts import Contact
     from surefoot.control._kinematics import Kinematics
-    from surefoot.control._shapes import Shape
+    from surefoot.control._limits.shapes import Shape
     from surefoot.robot import Robot
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, number
-from surefoot.control._report import Cause
+from surefoot.control._explain.report import Cause
 from surefoot.hierarchy import Level, solve
-from surefoot.mechanics import _checks
+from surefoot.mechanics import checked_matrix, checked_vector, positive_definite
 from surefoot.mechanics.momentum import generalized_jacobian, reduced_inertia
 from surefoot.mechanics.spatial import pseudoinverse
 
@@ -45,14 +45,14 @@ def recursion(
         undriven: The degrees of freedom whose torque is zero, such as `range(6)` for a free base.
         torque_limits: (nv,), ranked above all levels.
     """
-    H = _checks.positive_definite("inertia", inertia)
+    H = positive_definite("inertia", inertia)
     n = len(H)
     root = np.linalg.cholesky(H)  # τ = root T
     to_acceleration = np.linalg.inv(root).T
-    p = to_acceleration.T @ _checks.vector("bias", bias, n)
+    p = to_acceleration.T @ checked_vector("bias", bias, n)
     A0, b0 = (np.zeros((0, n)), None) if constraints is None else constraints
-    B0 = _checks.matrix("the constraints' rows", A0, n) @ to_acceleration
-    Tc = pseudoinverse(B0) @ (_checks.vector("the constraints' values", b0, len(B0)) + B0 @ p)
+    B0 = checked_matrix("the constraints' rows", A0, n) @ to_acceleration
+    Tc = pseudoinverse(B0) @ (checked_vector("the constraints' values", b0, len(B0)) + B0 @ p)
     Nc = np.eye(n) - pseudoinverse(B0) @ B0
 
     # Each level as rows in T, beside the size against which their rank is judged.
@@ -61,7 +61,7 @@ def recursion(
     if torque_limits is not None:
         stack.append((Level(root, np.negative(torque_limits), torque_limits), size))
     for level in levels:
-        B = _checks.matrix("a level's rows", level.A, n) @ to_acceleration
+        B = checked_matrix("a level's rows", level.A, n) @ to_acceleration
         offset, size = B @ (Tc - p), float(np.linalg.norm(B))
         stack.append((Level(B @ Nc, level.lower - offset, level.upper - offset), size))
 
@@ -108,11 +108,11 @@ def operational_space(
             the generalized Jacobians and the reduced inertia, and gives (nv − 6,) torques.
             Otherwise all are driven, as for a fixed or a free-flying base.
     """
-    H = _checks.positive_definite("inertia", inertia)
-    h = _checks.vector("bias", bias, len(H))
-    Js = [_checks.matrix("a task's jacobian", J, len(H)) for J, _ in tasks]
+    H = positive_definite("inertia", inertia)
+    h = checked_vector("bias", bias, len(H))
+    Js = [checked_matrix("a task's jacobian", J, len(H)) for J, _ in tasks]
     wanted = [
-        _checks.vector("a task's acceleration", a, len(J))
+        checked_vector("a task's acceleration", a, len(J))
         for J, (_, a) in zip(Js, tasks, strict=True)
     ]
     if floating:
@@ -169,9 +169,9 @@ def feasibility(
         floating: As for `operational_space`.
         tolerance: An eigenvalue is zero below this share of the largest of J H⁻¹ Jᵀ.
     """
-    H = _checks.positive_definite("inertia", inertia)
+    H = positive_definite("inertia", inertia)
     tolerance = number("tolerance", tolerance, above=0)
-    whole = [_checks.matrix("a task's jacobian", J, len(H)) for J in jacobians]
+    whole = [checked_matrix("a task's jacobian", J, len(H)) for J in jacobians]
     driven = [generalized_jacobian(J, H) for J in whole] if floating else whole
     inverse = np.linalg.inv(reduced_inertia(H) if floating else H)
     results = []

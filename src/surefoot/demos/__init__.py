@@ -7,4 +7,10 @@ a `run` that has those parameters.
 
 from surefoot.demos._registry import Result
 
+# isort: split
+# For Surefoot's other packages. What is not in `__all__` is not public.
+from surefoot.demos._registry import Demo as Demo
+from surefoot.demos._registry import catalogue as catalogue
+from surefoot.demos._registry import find as find
+
 __all__ = ["Result"]

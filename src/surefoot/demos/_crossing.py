@@ -7,15 +7,15 @@ import numpy as np
 import surefoot as sf
 from surefoot import views
 from surefoot.mechanics.spatial import GRAVITY
-from surefoot.sim import Recording, Simulation, Terrain
-from surefoot.sim._presets import ground_scale
+from surefoot.robot import require_biped
+from surefoot.sim import Recording, Simulation, Terrain, ground_scale
 
 _PATIENCE = 2.5  # times as long as the crossing would take at the commanded speed
 
 
 def scale_for(robot: sf.Robot) -> float:
     """By how much to shrink a terrain for this robot, which must be a biped."""
-    robot._require_biped()
+    require_biped(robot)
     return ground_scale(robot)
 
 

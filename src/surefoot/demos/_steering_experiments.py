@@ -14,6 +14,7 @@ import surefoot as sf
 from surefoot._arguments import Array
 from surefoot.errors import InputError
 from surefoot.mechanics.cones import support_margin
+from surefoot.robot import limbs_of
 from surefoot.sim import Recording, Simulation
 
 HEADING_TOLERANCE = 2.0  # degrees
@@ -207,7 +208,7 @@ def zmp_margin(robot: sf.Robot, recording: Recording) -> float:
         ],
         axis=1,
     )
-    down = corners[:, :, 2] < _TOUCHING * robot._anatomy.leg_length
+    down = corners[:, :, 2] < _TOUCHING * limbs_of(robot).leg_length
     rows = np.flatnonzero(recording.time > _SETTLING)[:: max(round(0.01 / recording.dt), 1)]
     if not (down[rows].any(axis=1).all() and np.isfinite(recording.zmp[rows]).all()):
         return -math.inf

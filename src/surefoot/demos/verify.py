@@ -7,10 +7,8 @@ import numpy as np
 import surefoot as sf
 from surefoot import studies
 from surefoot.demos import Result
-from surefoot.studies._capture import Pendulum
-from surefoot.studies._integrators import SIMULATORS, Convergence, convergence
-from surefoot.views import COLORS, Page
-from surefoot.views._study_plots import compass
+from surefoot.studies import SIMULATORS, Convergence, Pendulum, convergence
+from surefoot.views import COLORS, Page, compass
 
 START, HORIZON = (0.02, 0.1), 1.0  # m and m/s from the ZMP; s
 STEPS = (0.02, 0.01, 0.005, 0.002, 0.001)  # s

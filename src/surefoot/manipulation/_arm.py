@@ -8,8 +8,7 @@ import numpy as np
 from surefoot._arguments import Array, unknown_name
 from surefoot.control import Kinematics
 from surefoot.errors import InputError
-from surefoot.robot import Robot
-from surefoot.robot._shapes import solid_geoms, surface_points
+from surefoot.robot import Robot, solid_geoms, surface_points
 
 _SIDES = ("left", "right")
 

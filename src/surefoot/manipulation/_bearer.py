@@ -6,14 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.control import Kinematics, Load, Task
-from surefoot.control._clock import Clock
-from surefoot.control._frames import locate
-from surefoot.control._posture import _addresses
-from surefoot.robot import Robot
-from surefoot.walking import ArmSwing, Primitive, Walk, Walker
-from surefoot.walking._build import measure
-from surefoot.walking._plane import wrapped
+from surefoot._geometry import wrapped
+from surefoot.body import Clock
+from surefoot.control import Kinematics, Load, Task, joint_addresses, locate
+from surefoot.robot import Robot, limbs_of
+from surefoot.walking import ArmSwing, Primitive, Walk, Walker, measure
 
 _SLACK = 0.8  # the share of the arms' pull that goes; the rest keeps the elbows down
 
@@ -27,7 +24,7 @@ class _BusyArms(Primitive):
     name = ArmSwing.name
 
     def __init__(self, robot: Robot, tasks: Sequence[Task]) -> None:
-        self._tasks, self._places = tasks, np.array(_addresses(robot))
+        self._tasks, self._places = tasks, np.array(joint_addresses(robot))
         arms = [name for hand in robot.hands for name in hand.joints]
         self._slack = _SLACK * np.isin(robot.joint_names, arms)
 
@@ -50,7 +47,7 @@ class Bearer:
         self.walker = Walker(
             robot, dt, primitives=[_BusyArms(robot, tasks)], tasks=tasks, loads=loads
         )
-        self.clock, self._pelvis = Clock(self.walker.dt), robot._anatomy.pelvis
+        self.clock, self._pelvis = Clock(self.walker.dt), limbs_of(robot).pelvis
         _, self._offset, axes = locate(robot.model, measure(robot).pelvis)
         self._ahead = axes[:, 0]
         self.reset()

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from surefoot._arguments import Array, number
+from surefoot._geometry import euler_matrix, smoothstep
 from surefoot.control import Command, Kinematics, State
 from surefoot.errors import InputError
 from surefoot.manipulation._bearer import Bearer
 from surefoot.manipulation._hold import Hold
 from surefoot.manipulation._payload import Grip, Payload, checked
-from surefoot.manipulation._route import ObjectMotion, Route, tracked, turned
-from surefoot.robot import Robot
+from surefoot.manipulation._route import ObjectMotion, Route, tracked
+from surefoot.robot import Robot, limbs_of, require_biped
 from surefoot.walking import WalkStatus
-from surefoot.walking._plane import smoothstep
 
 _CLEARANCE = 0.06  # in legs: how far out the hands start to close, and how far they may slip
 _CLOSING, _SQUEEZING, _TAKING = 0.6, 0.3, 0.3  # s
@@ -48,8 +48,8 @@ class Carrier:
         self._grips = grips = checked(robot, payload, grips)
         if len(grips) < 2 or any(grip.normal is None for grip in grips):
             raise InputError("a Carrier needs two or more grips, each with a normal")
-        robot._require_biped()
-        leg = robot._anatomy.leg_length
+        require_biped(robot)
+        leg = limbs_of(robot).leg_length
         self._squeeze, self._clearance = number("squeeze", squeeze, at_least=0), _CLEARANCE * leg
         self._hold = Hold(robot, payload, grips, weight=_HAND_WEIGHT / leg**2, dt=dt)
         self._bearer = Bearer(robot, dt, self._hold.tasks, self._hold.loads)
@@ -184,12 +184,12 @@ class _Escort:
 
     def __init__(self, body: Array, goal: ObjectMotion) -> None:
         self._pose, self._last, self._rate = body.copy(), body, np.zeros(3)
-        axes = turned(body[2])
+        axes = euler_matrix(0.0, 0.0, body[2])
         self._place = (goal.position - (body[0], body[1], 0.0)) @ axes
         self._rotation = axes.T @ goal.rotation
 
     def follow(self, body: Array, command: Array, elapsed: float) -> ObjectMotion:
-        axes = turned(self._pose[2])
+        axes = euler_matrix(0.0, 0.0, self._pose[2])
         wanted = (body - self._last) @ axes / elapsed if elapsed else self._rate @ axes
         wanted[1], self._last = command[1], body
         pull = _FOLLOWING * ((body - self._pose) @ axes) + 2 * (wanted - self._rate @ axes)

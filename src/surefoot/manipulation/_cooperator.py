@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number, unknown_name
+from surefoot._geometry import facing, shortened, wrapped
 from surefoot.control import Command, Kinematics, Load, PositionTask, State
 from surefoot.errors import InputError
 from surefoot.manipulation._bearer import Bearer
@@ -16,9 +17,8 @@ from surefoot.manipulation._payload import Grip, Payload, checked, grip_matrix, 
 from surefoot.manipulation._route import Route, tracked
 from surefoot.mechanics import objects
 from surefoot.mechanics.spatial import GRAVITY, pseudoinverse
-from surefoot.robot import Robot
+from surefoot.robot import Robot, limbs_of, require_biped
 from surefoot.walking import WalkStatus
-from surefoot.walking._plane import facing, shortened, wrapped
 
 _ROLES = ("leader", "follower", "symmetric")
 _HAND_STIFFNESS = 400.0  # 1/s²
@@ -69,13 +69,13 @@ class Cooperator:
         dt: float = 0.002,
     ) -> None:
         self._grips = grips = checked(robot, payload, grips)
-        robot._require_biped()
+        require_biped(robot)
         self._hands = hand_indices(robot, grips)
         _check_role(role, route, pull, damping)
         if len(grips) != 2 or self._hands is None or any(g.orientation is not None for g in grips):
             raise InputError("a Cooperator needs one grip on each hand, without an orientation")
         self._robot, self._payload, self._role, self._route = robot, payload, role, route
-        self._leg = robot._anatomy.leg_length
+        self._leg = limbs_of(robot).leg_length
         self._damping = robot.mass / 3 if damping is None else number("damping", damping, above=0)
         self._places = np.array([grip.position for grip in grips])
         team = np.vstack([self._places, finite_array("others", others, (None, 3))])

@@ -7,13 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
-from surefoot.control import Kinematics, Load, OrientationTask, PositionTask, State, Task
-from surefoot.control._clock import Clock
-from surefoot.control._frames import rotation_matrix
+from surefoot._geometry import matrix_of
+from surefoot.body import Clock
+from surefoot.control import (
+    Kinematics,
+    Load,
+    OrientationTask,
+    PositionTask,
+    State,
+    Task,
+)
 from surefoot.manipulation._payload import Grip, Payload, checked, grip_matrix, hand_indices
 from surefoot.manipulation._route import ObjectMotion, tracked
-from surefoot.mechanics import objects
-from surefoot.mechanics.distribution import _shares, virtual_linkage
+from surefoot.mechanics import checked_shares, objects
+from surefoot.mechanics.distribution import virtual_linkage
 from surefoot.mechanics.rigid_body import rotation_error
 from surefoot.mechanics.spatial import pseudoinverse
 from surefoot.robot import Robot
@@ -75,7 +82,7 @@ class Hold:
         self._places = np.array([grip.position for grip in grips])
         G = grip_matrix(self._places, [grip.orientation is not None for grip in grips])
         even = np.full(len(grips), 1 / len(grips))
-        weighted = G * np.repeat(even if shares is None else _shares(shares, len(grips)), 6)
+        weighted = G * np.repeat(even if shares is None else checked_shares(shares, len(grips)), 6)
         self._share_out = weighted.T @ pseudoinverse(weighted @ G.T)
         self._fit = pseudoinverse(G.T)
         self._internal_part = np.diag(G.any(axis=0)) - pseudoinverse(G) @ G
@@ -178,7 +185,7 @@ class Hold:
                 row[3:] = rotation_error(kinematics.rotation(grip.frame), wanted)
         twists = np.array([kinematics.twist(grip.frame) for grip in self._grips])
         shift, twist = (_rotated(self._fit @ _rotated(x, R.T).ravel(), R) for x in (away, twists))
-        turn = rotation_matrix(np.r_[1.0, shift[3:] / 2])
+        turn = matrix_of(np.r_[1.0, shift[3:] / 2])
         return ObjectMotion(near.position + shift[:3], rotation=turn @ R, twist=twist)
 
     def _follow(self, motion: ObjectMotion, places: Array) -> None:

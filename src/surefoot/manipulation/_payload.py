@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
-from surefoot.control._frames import FrameLike, frame_name, locate, quaternion, rotation_matrix
+from surefoot._geometry import as_quaternion, matrix_of
+from surefoot.control import FrameLike, frame_name, locate
 from surefoot.errors import InputError
-from surefoot.mechanics import _checks
+from surefoot.mechanics import positive_definite
 from surefoot.mechanics.spatial import wrench_map
 from surefoot.robot import Robot
 
@@ -28,7 +29,7 @@ class Payload:
 
     def __post_init__(self) -> None:
         number("mass", self.mass, above=0)
-        object.__setattr__(self, "inertia", _checks.positive_definite("inertia", self.inertia, 3))
+        object.__setattr__(self, "inertia", positive_definite("inertia", self.inertia, 3))
 
     @classmethod
     def box(cls, mass: float, size: ArrayLike) -> "Payload":
@@ -64,7 +65,7 @@ class Grip:
         frame_name(self.frame)
         object.__setattr__(self, "position", finite_array("position", self.position, (3,)))
         if self.orientation is not None:
-            object.__setattr__(self, "orientation", rotation_matrix(quaternion(self.orientation)))
+            object.__setattr__(self, "orientation", matrix_of(as_quaternion(self.orientation)))
         if self.normal is not None:
             normal = finite_array("normal", self.normal, (3,))
             length = number("the length of normal", np.linalg.norm(normal), above=0)

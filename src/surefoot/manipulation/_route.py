@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array
+from surefoot._geometry import as_quaternion, euler_matrix, matrix_of
 from surefoot.control import State
-from surefoot.control._frames import quaternion, rotation_matrix
 from surefoot.errors import InputError
 
 
@@ -43,13 +43,7 @@ def tracked(state: State) -> ObjectMotion | None:
         return None
     if not math.isfinite(np.sum(pose) + np.sum(twist)) or not np.any(pose[3:]):
         return None
-    return ObjectMotion(pose[:3], rotation=rotation_matrix(quaternion(pose[3:])), twist=twist)
-
-
-def turned(heading: float) -> Array:
-    """(3, 3) the rotation about the vertical."""
-    c, s = math.cos(heading), math.sin(heading)
-    return np.array([[c, -s, 0.0], [s, c, 0.0], [0.0, 0.0, 1.0]])
+    return ObjectMotion(pose[:3], rotation=matrix_of(as_quaternion(pose[3:])), twist=twist)
 
 
 class Route:
@@ -88,5 +82,8 @@ class Route:
         if self._start <= time < self.end:
             rates[:, [0, 1, 2, 5]] = self._spline(time, 1), self._spline(time, 2)
         return ObjectMotion(
-            point[:3], rotation=turned(point[3]), twist=rates[0], acceleration=rates[1]
+            point[:3],
+            rotation=euler_matrix(0.0, 0.0, point[3]),
+            twist=rates[0],
+            acceleration=rates[1],
         )

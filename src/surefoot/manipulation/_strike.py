@@ -7,21 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
+from surefoot.body import Clock
 from surefoot.control import (
     Command,
     Controller,
+    FrameLike,
     JointLimits,
     Kinematics,
     PoseTask,
     PostureTask,
     State,
     TorqueLimits,
+    joint_addresses,
 )
-from surefoot.control._clock import Clock
-from surefoot.control._frames import FrameLike
-from surefoot.control._posture import _addresses
 from surefoot.errors import InputError
-from surefoot.manipulation._strike_impact import Search
+from surefoot.manipulation._strike_impact import ImpactSearch
 from surefoot.manipulation._strike_swing import Spline, WindUp, choose_detour, choose_spline
 from surefoot.manipulation._striking_arm import Aim, StrikingArm
 from surefoot.robot import Robot
@@ -114,7 +114,7 @@ def plan_strike(
         number("clearance", clearance, at_least=0),
     )
     arm = StrikingArm(robot, frame, number("margin", margin, at_least=0))
-    search = Search(arm, aim)
+    search = ImpactSearch(arm, aim)
     for blow, rates in search.optimised() if optimise_posture else search.plain():
         follow_through = choose_spline(arm, aim, blow.angles, blow.after(rates), after=True)
         approach = follow_through and choose_spline(arm, aim, blow.angles, rates, after=False)
@@ -162,7 +162,7 @@ class Striker:
         self._strike, self._wind_up = strike, number("wind_up", wind_up, above=0)
         self.impact_time = self._wind_up - strike.span[0]
         self._indices = [robot.joint_names.index(name) for name in strike.joints]
-        self._places = np.array(_addresses(robot))
+        self._places = np.array(joint_addresses(robot))
         self._goal = np.zeros((3, len(robot.joint_names)))
         self._goal[0] = robot.stance[self._places]
         self._posture = PostureTask(stiffness=_STIFFNESS, max_speed=math.inf)

@@ -64,7 +64,7 @@ class Impact:
         return np.concatenate([room for _, room in swings])
 
 
-class Search:
+class ImpactSearch:
     """Finds blows and joint rates with the most m_v v, square on to the target."""
 
     def __init__(self, arm: StrikingArm, aim: Aim) -> None:

@@ -9,10 +9,10 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.control import Kinematics, State
-from surefoot.control._frames import FrameLike
+from surefoot._geometry import polygons
+from surefoot.control import FrameLike, Kinematics, State
 from surefoot.errors import InputError
-from surefoot.mechanics import _polygons, rigid_body, zmp
+from surefoot.mechanics import rigid_body, zmp
 from surefoot.mechanics.chains import linkage_constraints
 from surefoot.robot import Robot
 
@@ -80,10 +80,10 @@ class StrikingArm:
             sole[:2] + foot.polygon @ self.kinematics.rotation(foot)[:2, :2].T
             for sole, foot in zip(self.soles, self.robot.feet, strict=True)
         ]
-        hull = _polygons.convex_hull(np.vstack([np.zeros((0, 2)), *corners]))
+        hull = polygons.convex_hull(np.vstack([np.zeros((0, 2)), *corners]))
         if len(hull) < 3:
             raise InputError(f"{self.robot.name} has no support to strike from")
-        self._normals, offsets = _polygons.half_planes(hull)
+        self._normals, offsets = polygons.half_planes(hull)
         self._offsets = offsets - margin
 
     def place(self, angles: Array, rates: Array | float = 0.0) -> Kinematics:

@@ -8,11 +8,11 @@ from surefoot._arguments import Array, finite_array
 from surefoot.errors import InputError
 
 
-def matrix(name: str, value: ArrayLike, columns: int | None = None) -> Array:
+def checked_matrix(name: str, value: ArrayLike, columns: int | None = None) -> Array:
     return finite_array(name, value, (None, columns))
 
 
-def vector(name: str, value: ArrayLike | None, size: int) -> Array:
+def checked_vector(name: str, value: ArrayLike | None, size: int) -> Array:
     """A vector of `size` entries; zeros for `None`."""
     return np.zeros(size) if value is None else finite_array(name, value, (size,))
 
@@ -40,3 +40,10 @@ def floating_inertia(value: ArrayLike) -> Array:
 def floating(model: mujoco.MjModel) -> None:
     if not model.njnt or model.jnt_type[0] != mujoco.mjtJoint.mjJNT_FREE:
         raise InputError("this needs a floating base: the model's first joint must be free")
+
+
+def checked_shares(shares: ArrayLike, count: int) -> Array:
+    alpha = finite_array("shares", shares, (count,))
+    if alpha.min() < 0 or abs(alpha.sum() - 1) > 1e-9:
+        raise InputError(f"shares must be at least 0 and sum to 1, not {alpha}")
+    return alpha

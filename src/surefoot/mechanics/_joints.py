@@ -8,7 +8,7 @@ from surefoot._arguments import Array
 _SCALAR = [int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)]
 
 
-def room(model: mujoco.MjModel, qpos: Array) -> tuple[Array, Array]:
+def joint_room(model: mujoco.MjModel, qpos: Array) -> tuple[Array, Array]:
     """(nv,) how far each hinge or slide can go down and up from `qpos`; infinite for the rest."""
     lower, upper = np.full(model.nv, -np.inf), np.full(model.nv, np.inf)
     limited = model.jnt_limited.astype(bool) & np.isin(model.jnt_type, _SCALAR)

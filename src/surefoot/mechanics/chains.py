@@ -63,7 +63,7 @@ def mobility(constraints: ArrayLike) -> int:
 def admissible_velocity(constraints: ArrayLike, velocity: ArrayLike) -> Array:
     """N(J_c) a: the motion nearest to `velocity` that keeps the constraints."""
     Z = null_basis(constraints)
-    return Z @ (Z.T @ _checks.vector("velocity", velocity, len(Z)))
+    return Z @ (Z.T @ _checks.checked_vector("velocity", velocity, len(Z)))
 
 
 def joint_velocity(
@@ -73,18 +73,18 @@ def joint_velocity(
 
     Limbs that share no joint are solved each on its own: θ̇_k = J_θk⁺(V_k − J_bk V_b).
     """
-    J = _checks.matrix("constraints", constraints)
-    wanted = _checks.vector("twists", twists, len(J))
-    return pseudoinverse(J[:, 6:]) @ (wanted - J[:, :6] @ _checks.vector("base", base, 6))
+    J = _checks.checked_matrix("constraints", constraints)
+    wanted = _checks.checked_vector("twists", twists, len(J))
+    return pseudoinverse(J[:, 6:]) @ (wanted - J[:, :6] @ _checks.checked_vector("base", base, 6))
 
 
 def base_velocity(
     constraints: ArrayLike, joints: ArrayLike, *, twists: ArrayLike | None = None
 ) -> Array:
     """Forward kinematics: the ν[:6] that best gives J_c ν = `twists`, given θ̇."""
-    J = _checks.matrix("constraints", constraints)
-    moved = J[:, 6:] @ _checks.vector("joints", joints, J.shape[1] - 6)
-    return pseudoinverse(J[:, :6]) @ (_checks.vector("twists", twists, len(J)) - moved)
+    J = _checks.checked_matrix("constraints", constraints)
+    moved = J[:, 6:] @ _checks.checked_vector("joints", joints, J.shape[1] - 6)
+    return pseudoinverse(J[:, :6]) @ (_checks.checked_vector("twists", twists, len(J)) - moved)
 
 
 def mixed_quasivelocity(model: mujoco.MjModel, data: mujoco.MjData) -> Array:

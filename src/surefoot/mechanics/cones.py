@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
+from surefoot._geometry import polygons
 from surefoot.errors import InputError
-from surefoot.mechanics import _polygons
 from surefoot.mechanics.spatial import _rank, wrench_transform
 
 __all__ = [
@@ -138,14 +138,14 @@ def contact_cone(points: ArrayLike, friction: float) -> tuple[Array, Array]:
 
 def support_margin(points: ArrayLike, point: ArrayLike) -> float:
     """Distance in m from `point` (2,) to the edge of the hull of `points`; negative outside."""
-    hull = _polygons.convex_hull(_plane_points(points))
-    return _polygons.margin(hull, finite_array("point", point, (2,)))
+    hull = polygons.convex_hull(_plane_points(points))
+    return polygons.margin(hull, finite_array("point", point, (2,)))
 
 
 def clip_to_support(points: ArrayLike, point: ArrayLike) -> Array:
     """The place in the hull of `points` (k, 2) that is nearest to `point` (2,)."""
-    hull = _polygons.convex_hull(_plane_points(points))
-    return _polygons.clip(hull, finite_array("point", point, (2,)))
+    hull = polygons.convex_hull(_plane_points(points))
+    return polygons.clip(hull, finite_array("point", point, (2,)))
 
 
 def _plane_points(points: ArrayLike) -> Array:
@@ -157,7 +157,7 @@ def _plane_points(points: ArrayLike) -> Array:
 
 @functools.lru_cache(maxsize=256)
 def _cached_cone(vertices: bytes, friction: float) -> tuple[Array, Array]:
-    hull = _polygons.convex_hull(np.frombuffer(vertices).reshape(-1, 2))
+    hull = polygons.convex_hull(np.frombuffer(vertices).reshape(-1, 2))
     centre = hull.mean(axis=0)
     corners = np.abs(hull - centre)
     if friction > 0 and len(hull) == 4 and np.ptp(corners, axis=0).max() < _SAME:

@@ -32,8 +32,13 @@ def _problem(
     inertia: ArrayLike, force: ArrayLike, jacobian: ArrayLike, target: ArrayLike
 ) -> tuple[Array, Array, Array, Array]:
     M = _checks.positive_definite("inertia", inertia)
-    J = _checks.matrix("jacobian", jacobian, len(M))
-    return M, _checks.vector("force", force, len(M)), J, _checks.vector("target", target, len(J))
+    J = _checks.checked_matrix("jacobian", jacobian, len(M))
+    return (
+        M,
+        _checks.checked_vector("force", force, len(M)),
+        J,
+        _checks.checked_vector("target", target, len(J)),
+    )
 
 
 def _with_reaction(M: Array, u: Array, J: Array, acceleration: Array) -> tuple[Array, Array]:
@@ -82,7 +87,7 @@ def projection(
 def constrained_inverse_inertia(inertia: ArrayLike, jacobian: ArrayLike) -> Array:
     """M_c⁻¹ = Z (ZᵀM Z)⁻¹Zᵀ, (nv, nv), which stands for M⁻¹ while the constraints hold."""
     M = _checks.positive_definite("inertia", inertia)
-    Z = null_basis(_checks.matrix("jacobian", jacobian, len(M)))
+    Z = null_basis(_checks.checked_matrix("jacobian", jacobian, len(M)))
     return Z @ np.linalg.solve(Z.T @ M @ Z, Z.T)
 
 
@@ -91,8 +96,8 @@ def impact_velocity(
 ) -> Array:
     """Δν = M_c⁻¹Jᵀι, (nv,), when the frame with Jacobian `struck` takes `impulse` (N s)."""
     inverse = constrained_inverse_inertia(inertia, jacobian)
-    J = _checks.matrix("struck", struck, len(inverse))
-    return inverse @ J.T @ _checks.vector("impulse", impulse, len(J))
+    J = _checks.checked_matrix("struck", struck, len(inverse))
+    return inverse @ J.T @ _checks.checked_vector("impulse", impulse, len(J))
 
 
 def constrained_inverse_dynamics(
@@ -107,7 +112,7 @@ def constrained_inverse_dynamics(
     It knows nothing of friction or of contacts that can only push.
     """
     M = _checks.positive_definite("inertia", inertia)
-    S = _checks.matrix("selection", selection, len(M))
-    Z = null_basis(_checks.matrix("jacobian", jacobian, len(M)))
-    needed = M @ _checks.vector("acceleration", acceleration, len(M))
-    return pseudoinverse(Z.T @ S.T) @ Z.T @ (needed + _checks.vector("bias", bias, len(M)))
+    S = _checks.checked_matrix("selection", selection, len(M))
+    Z = null_basis(_checks.checked_matrix("jacobian", jacobian, len(M)))
+    needed = M @ _checks.checked_vector("acceleration", acceleration, len(M))
+    return pseudoinverse(Z.T @ S.T) @ Z.T @ (needed + _checks.checked_vector("bias", bias, len(M)))

@@ -13,8 +13,10 @@ from numpy.typing import ArrayLike
 
 from surefoot import hierarchy
 from surefoot._arguments import Array, finite_array
+from surefoot._geometry import polygons
 from surefoot.errors import InputError
-from surefoot.mechanics import _checks, _polygons
+from surefoot.mechanics import _checks
+from surefoot.mechanics._checks import checked_shares
 from surefoot.mechanics.cones import support_margin
 from surefoot.mechanics.redundancy import weighted_inverse
 from surefoot.mechanics.spatial import _in_order, null_basis, pseudoinverse, wrench_map
@@ -37,13 +39,6 @@ def _problem(points: ArrayLike, about: ArrayLike, net: ArrayLike) -> tuple[Array
     if not G.size:
         raise InputError("points must hold at least one contact")
     return G, finite_array("net", net, (6,))
-
-
-def _shares(shares: ArrayLike, count: int) -> Array:
-    alpha = finite_array("shares", shares, (count,))
-    if alpha.min() < 0 or abs(alpha.sum() - 1) > 1e-9:
-        raise InputError(f"shares must be at least 0 and sum to 1, not {alpha}")
-    return alpha
 
 
 def distribute(
@@ -89,10 +84,10 @@ def lever_shares(points: ArrayLike, point: ArrayLike) -> Array:
     They are barycentric for three contacts, and the most even such shares for more. A point
     outside the contacts' hull counts as the nearest point on it. This clipping is our own.
     """
-    places = _checks.matrix("points", points)[:, :2]
+    places = _checks.checked_matrix("points", points)[:, :2]
     if places.shape[1] < 2 or not len(places):
         raise InputError(f"points must have shape (k, 2) or (k, 3), not {np.shape(points)}")
-    load = _polygons.clip(_polygons.convex_hull(places), finite_array("point", point, (2,)))
+    load = polygons.clip(polygons.convex_hull(places), finite_array("point", point, (2,)))
     balance = np.vstack([(places - load).T, np.ones(len(places))])
     if len(places) > 3:
         levels = [hierarchy.Level(np.eye(len(places)), 0, None)]
@@ -111,7 +106,7 @@ def shared_wrenches(
     proportional one.
     """
     G, F = _problem(points, about, net)
-    alpha = _shares(shares, G.shape[1] // 6)
+    alpha = checked_shares(shares, G.shape[1] // 6)
     wrenches = np.outer(alpha, [*F[:3], 0.0, 0.0, 0.0])
     return wrenches + np.outer(alpha, F - G @ wrenches.ravel())
 
@@ -125,7 +120,7 @@ def generalized_inverse_wrenches(
     without its friction and CoP policies; at the commanded VRP, the VRP generalized inverse.
     """
     G, F = _problem(points, about, net)
-    weighted = G * np.repeat(_shares(shares, G.shape[1] // 6), 6)
+    weighted = G * np.repeat(checked_shares(shares, G.shape[1] // 6), 6)
     return (np.linalg.solve(weighted @ G.T, F) @ weighted).reshape(-1, 6)
 
 
@@ -142,7 +137,7 @@ def least_torque_wrenches(
     """
     G, F = _problem(points, about, net)
     J = finite_array("joint_jacobian", joint_jacobian, (G.shape[1], None))
-    torque = _checks.vector("unloaded_torque", unloaded_torque, J.shape[1])
+    torque = _checks.checked_vector("unloaded_torque", unloaded_torque, J.shape[1])
     return _in_order([(G, F), (J.T, torque)], np.eye(len(J))).reshape(-1, 6)
 
 

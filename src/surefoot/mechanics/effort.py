@@ -68,7 +68,7 @@ def least_effort_posture(
 
     _checks.floating(model)
     problem = _Problem(model, start, _supported.checked_patches(patches), torque_limits)
-    low, high = _joints.room(model, problem.start)
+    low, high = _joints.joint_room(model, problem.start)
     unbounded = np.full(len(problem.guess) - model.nv, np.inf)
     found = minimize(
         lambda x: problem.terms(x)[0] @ problem.terms(x)[0],

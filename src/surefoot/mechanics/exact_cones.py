@@ -67,7 +67,7 @@ def optimal_wrenches(
     size = float(np.linalg.norm(F)) or 1.0
     forces = _PointForces(contacts, sides)
     G = wrench_map([patch.position for patch in contacts], about) @ forces.to_wrenches
-    W = np.ones(6) if weights is None else _checks.vector("weights", weights, 6)
+    W = np.ones(6) if weights is None else _checks.checked_vector("weights", weights, 6)
     cost = np.tile(W, len(contacts))[:, None] * forces.to_wrenches
     x = forces.minimise(cost, np.zeros(len(cost)), equal=(G, F / size))
     feasible = x is not None
@@ -112,7 +112,10 @@ def whole_body_optimum(
     share = to_torque[bounded] / limits[bounded, None]
     rows, bounds = [share @ u, -share @ u], [1 - share @ h, 1 + share @ h]
     ranks = [
-        (_checks.matrix("a task's A", A, nv) @ motion, _checks.vector("its b", b, np.shape(A)[0]))
+        (
+            _checks.checked_matrix("a task's A", A, nv) @ motion,
+            _checks.checked_vector("its b", b, np.shape(A)[0]),
+        )
         for A, b in tasks
     ]
     x, errors = None, []

@@ -74,7 +74,7 @@ def contact_impulse(
     inertia: ArrayLike, contacts: ArrayLike, jacobian: ArrayLike, impulse: ArrayLike
 ) -> Array:
     """(k,) −(J_c M⁻¹J_cᵀ)⁺J_c M⁻¹Jᵀι: what the contacts add when the point takes `impulse` (3,)."""
-    held = _checks.matrix("contacts", contacts)
+    held = _checks.checked_matrix("contacts", contacts)
     J = finite_array("jacobian", jacobian, (3, held.shape[1]))
     blow = finite_array("impulse", impulse, (3,)) @ J
     return direct(inertia, blow, held, np.zeros(len(held)))[1]

@@ -36,12 +36,14 @@ def prioritised_velocity(
     """
     if not len(tasks):
         raise InputError("tasks must hold at least one pair of a Jacobian and a velocity")
-    size = _checks.matrix("task 0's jacobian", tasks[0][0]).shape[1]
-    start = _checks.vector("preferred", preferred, size)
+    size = _checks.checked_matrix("task 0's jacobian", tasks[0][0]).shape[1]
+    start = _checks.checked_vector("preferred", preferred, size)
     levels = []
     for index, (jacobian, velocity) in enumerate(tasks):
-        J = _checks.matrix(f"task {index}'s jacobian", jacobian, size)
-        levels.append((J, _checks.vector(f"task {index}'s velocity", velocity, len(J)) - J @ start))
+        J = _checks.checked_matrix(f"task {index}'s jacobian", jacobian, size)
+        levels.append(
+            (J, _checks.checked_vector(f"task {index}'s velocity", velocity, len(J)) - J @ start)
+        )
     return start + _in_order(levels, np.eye(size))
 
 
@@ -110,7 +112,10 @@ def resolved_momentum(
     rows = list(axes)
     if not set(rows) <= set(range(6)):
         raise InputError(f"axes must be from 0 to 5, not {axes}")
-    goal = centroidal(model, data).matrix[rows], _checks.vector("momentum", momentum, 6)[rows]
+    goal = (
+        centroidal(model, data).matrix[rows],
+        _checks.checked_vector("momentum", momentum, 6)[rows],
+    )
     return prioritised_velocity([*limbs, goal], preferred=preferred)
 
 
@@ -132,10 +137,10 @@ def relative_momentum_velocity(
     """
     terms, Q = centroidal(model, data), mixed_quasivelocity(model, data)
     commanded = [
-        _checks.vector("com_velocity", com_velocity, 3),
-        _checks.vector("base_spin", base_spin, 3),
+        _checks.checked_vector("com_velocity", com_velocity, 3),
+        _checks.checked_vector("base_spin", base_spin, 3),
     ]
-    relative = terms.locked_inertia @ _checks.vector("relative_spin", relative_spin, 3)
+    relative = terms.locked_inertia @ _checks.checked_vector("relative_spin", relative_spin, 3)
     tasks = [(np.linalg.inv(Q)[:6], np.concatenate(commanded)), *limbs]
     tasks.append((np.pad(terms.coupling, ((0, 0), (6, 0))), relative))
     return prioritised_velocity(tasks, preferred=preferred)

@@ -19,20 +19,20 @@ __all__ = [
 
 def manipulability(jacobian: ArrayLike) -> float:
     """μ = sqrt(det J Jᵀ) (Yoshikawa 1985): zero at a singularity."""
-    J = _checks.matrix("jacobian", jacobian)
+    J = _checks.checked_matrix("jacobian", jacobian)
     return 0.0 if len(J) > J.shape[1] else float(np.linalg.svd(J, compute_uv=False).prod())
 
 
 def ellipsoid(jacobian: ArrayLike) -> Array:
     """Semi-axes σ_i u_i, as columns from the longest, of the velocities that |q̇| = 1 gives."""
-    J = _checks.matrix("jacobian", jacobian)
+    J = _checks.checked_matrix("jacobian", jacobian)
     U, s, _ = np.linalg.svd(J)
     return U * np.pad(s, (0, len(J) - len(s)))
 
 
 def manipulability_gradient(jacobian: ArrayLike, derivatives: ArrayLike) -> Array:
     """∂μ/∂q_i = μ tr((∂J/∂q_i) J⁺), for `derivatives` (coordinates, rows, columns) of J."""
-    J = _checks.matrix("jacobian", jacobian)
+    J = _checks.checked_matrix("jacobian", jacobian)
     dJ = finite_array("derivatives", derivatives, (None, *J.shape))
     return manipulability(J) * np.einsum("ijk,kj->i", dJ, pseudoinverse(J))
 
@@ -45,8 +45,8 @@ def damped_velocity(
     With a `threshold` ε, λ² is scaled by max(0, 1 − σ_min²/ε²), so that the answer is exact
     wherever the smallest singular value is above ε.
     """
-    J = _checks.matrix("jacobian", jacobian)
-    V = _checks.vector("velocity", velocity, len(J))
+    J = _checks.checked_matrix("jacobian", jacobian)
+    V = _checks.checked_vector("velocity", velocity, len(J))
     U, s, Vt = np.linalg.svd(J, full_matrices=False)
     squared = number("damping", damping, above=0) ** 2
     if threshold is not None:
@@ -58,10 +58,10 @@ def singularity_consistent_velocity(
     jacobian: ArrayLike, direction: ArrayLike, *, scale: float = 1.0
 ) -> Array:
     """q̇ = b adj(J) t for a square J: J q̇ = b det(J) t, exact in direction and always finite."""
-    J = _checks.matrix("jacobian", jacobian)
+    J = _checks.checked_matrix("jacobian", jacobian)
     if len(J) != J.shape[1]:
         raise InputError(f"jacobian must be square, not {J.shape}")
-    t = _checks.vector("direction", direction, len(J))
+    t = _checks.checked_vector("direction", direction, len(J))
     # Cramer's rule, which needs no inverse and so holds at the singularity itself.
     replaced = np.where(np.eye(len(J), dtype=bool)[:, None, :], t[:, None], J)
     return number("scale", scale) * np.linalg.det(replaced)

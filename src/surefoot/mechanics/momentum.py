@@ -114,7 +114,7 @@ def reduced_inertia(inertia: ArrayLike) -> Array:
 def generalized_jacobian(jacobian: ArrayLike, inertia: ArrayLike) -> Array:
     """J* = J_θ − J_b M_b⁻¹M_bθ (Umetani and Yoshida 1989): at zero momentum, V = J*θ̇."""
     M = _checks.floating_inertia(inertia)
-    J = _checks.matrix("jacobian", jacobian, len(M))
+    J = _checks.checked_matrix("jacobian", jacobian, len(M))
     return J[:, 6:] - J[:, :6] @ np.linalg.solve(M[:6, :6], M[:6, 6:])
 
 
@@ -146,7 +146,10 @@ def reactionless_acceleration(
         preferred: a, (nv − 6,): the joint accelerations to come nearest to.
     """
     M = _checks.floating_inertia(inertia)
-    a = _checks.vector("preferred", preferred, len(M) - 6)
-    wrench = _checks.vector("external", external, 6) - _checks.vector("bias", bias, len(M))[:6]
-    wrench -= M[:6, :6] @ _checks.vector("base_acceleration", base_acceleration, 6)
+    a = _checks.checked_vector("preferred", preferred, len(M) - 6)
+    wrench = (
+        _checks.checked_vector("external", external, 6)
+        - _checks.checked_vector("bias", bias, len(M))[:6]
+    )
+    wrench -= M[:6, :6] @ _checks.checked_vector("base_acceleration", base_acceleration, 6)
     return a + pseudoinverse(M[:6, 6:]) @ (wrench - M[:6, 6:] @ a)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from surefoot._arguments import Array, finite_array, number
 from surefoot.errors import InputError
 from surefoot.mechanics import _checks
-from surefoot.mechanics.distribution import _shares
+from surefoot.mechanics._checks import checked_shares
 from surefoot.mechanics.spatial import GRAVITY, skew
 
 __all__ = [
@@ -46,7 +46,9 @@ def _stick(count: int) -> Array:
 def share_load(points: ArrayLike, about: ArrayLike, net: ArrayLike, shares: ArrayLike) -> Array:
     """(k, 6) F_k = T(r_k − c)⁻¹α_k F_o: each hand takes its share of `net`. Our form."""
     arms = _arms(points, about)
-    return _moved(np.outer(_shares(shares, len(arms)), finite_array("net", net, (6,))), -arms)
+    return _moved(
+        np.outer(checked_shares(shares, len(arms)), finite_array("net", net, (6,))), -arms
+    )
 
 
 def stick_twists(points: ArrayLike, about: ArrayLike, twists: ArrayLike) -> tuple[Array, Array]:
@@ -102,10 +104,10 @@ def hybrid_velocity(
     size = len(moving)
     given = np.diag(np.asarray(selection)) if np.ndim(selection) == 1 else selection
     S = finite_array("selection", given, (size, size))
-    error = _checks.vector("position_error", position_error, size)
+    error = _checks.checked_vector("position_error", position_error, size)
     moving += number("position_gain", position_gain, at_least=0) * error
     gain = number("force_gain", force_gain, at_least=0)
-    return moving + S @ (gain * _checks.vector("force_error", force_error, size) - moving)
+    return moving + S @ (gain * _checks.checked_vector("force_error", force_error, size) - moving)
 
 
 def admittance_velocity(

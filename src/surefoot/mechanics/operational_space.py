@@ -29,7 +29,7 @@ def _motion_root(M: Array, constraints: Array) -> Array:
 def _constraint_rows(constraints: ArrayLike | None, size: int) -> Array:
     if constraints is None:
         return np.zeros((0, size))
-    return _checks.matrix("constraints", constraints, size)
+    return _checks.checked_matrix("constraints", constraints, size)
 
 
 def task_inertia(
@@ -40,7 +40,7 @@ def task_inertia(
     A direction in which the end link cannot move gets zero, not infinity.
     """
     M = _checks.positive_definite("inertia", inertia)
-    J = _checks.matrix("jacobian", jacobian, len(M))
+    J = _checks.checked_matrix("jacobian", jacobian, len(M))
     R = _motion_root(M, _constraint_rows(constraints, len(M)))
     root = pseudoinverse(J @ R, scale=float(np.linalg.norm(J) * np.linalg.norm(R)))
     return root.T @ root
@@ -48,7 +48,7 @@ def task_inertia(
 
 def consistent_projector(jacobian: ArrayLike, inertia: ArrayLike) -> Array:
     """N = I − M⁻¹JᵀΛ J. No torque Nᵀτ accelerates the task."""
-    J = _checks.matrix("jacobian", jacobian)
+    J = _checks.checked_matrix("jacobian", jacobian)
     M = _checks.positive_definite("inertia", inertia, J.shape[1])
     return np.eye(len(M)) - weighted_inverse(J, M) @ J
 
@@ -56,7 +56,7 @@ def consistent_projector(jacobian: ArrayLike, inertia: ArrayLike) -> Array:
 def decoupled_coordinates(jacobian: ArrayLike, inertia: ArrayLike) -> tuple[Array, Array]:
     """[J; (ZᵀM Z)⁻¹ZᵀM] and Z: in these velocities the inertia is diag(Λ, ZᵀM Z)."""
     M = _checks.positive_definite("inertia", inertia)
-    J = _checks.matrix("jacobian", jacobian, len(M))
+    J = _checks.checked_matrix("jacobian", jacobian, len(M))
     Z = null_basis(J)
     if len(J) + Z.shape[1] != len(M):
         raise InputError("jacobian must have independent rows: this posture is singular")
@@ -85,22 +85,26 @@ def operational_space_torque(
         constraint_target: γ = −J̇_c ν.
     """
     M = _checks.positive_definite("inertia", inertia)
-    h = _checks.vector("bias", bias, len(M))
-    S = np.eye(len(M)) if selection is None else _checks.matrix("selection", selection, len(M))
+    h = _checks.checked_vector("bias", bias, len(M))
+    S = (
+        np.eye(len(M))
+        if selection is None
+        else _checks.checked_matrix("selection", selection, len(M))
+    )
     Jc = _constraint_rows(constraints, len(M))
-    gamma = _checks.vector("constraint_target", constraint_target, len(Jc))
+    gamma = _checks.checked_vector("constraint_target", constraint_target, len(Jc))
     R = _motion_root(M, Jc)
     # A torque acts through y = RᵀSᵀτ, and adds R y to ν̇. The shortest y is the motion of least
     # acceleration energy, which is what makes the projections dynamically consistent.
     drive = R.T @ S.T
     reachable = null_basis(null_basis(drive.T).T)
     holding = pseudoinverse(drive) @ R.T @ h
-    start = holding + _checks.vector("posture_torque", posture_torque, len(S))
+    start = holding + _checks.checked_vector("posture_torque", posture_torque, len(S))
     coasting, _ = maggi(M, S.T @ start - h, Jc, gamma)
     levels = []
     for jacobian, acceleration in tasks:
-        J = _checks.matrix("a task's jacobian", jacobian, len(M))
-        wanted = _checks.vector("a task's acceleration", acceleration, len(J))
+        J = _checks.checked_matrix("a task's jacobian", jacobian, len(M))
+        wanted = _checks.checked_vector("a task's acceleration", acceleration, len(J))
         levels.append((J, wanted - J @ coasting))
     y = _in_order(levels, R @ reachable)
     return start + pseudoinverse(drive) @ reachable @ y

@@ -180,14 +180,14 @@ def reaction_mass_torque(
     `inertia_rate` (3, 3) is the change of shape alone, as seen from the turning body.
     """
     I = _checks.positive_definite("inertia", inertia, 3)
-    w = _checks.vector("angular_velocity", angular_velocity, 3)
+    w = _checks.checked_vector("angular_velocity", angular_velocity, 3)
     reshaping = finite_array("inertia_rate", inertia_rate, (3, 3)) @ w
-    speeding = I @ _checks.vector("angular_acceleration", angular_acceleration, 3)
+    speeding = I @ _checks.checked_vector("angular_acceleration", angular_acceleration, 3)
     return speeding + reshaping + np.cross(w, I @ w)
 
 
 def _leg(offset: ArrayLike) -> tuple[Array, float]:
-    leg = _checks.vector("offset", offset, 3)
+    leg = _checks.checked_vector("offset", offset, 3)
     length = number("the length of offset", np.linalg.norm(leg), above=0)
     return leg / length, length
 
@@ -220,7 +220,7 @@ def spherical_acceleration(
 ) -> Array:
     """c̈ of the spherical pendulum: the leg pushes just enough to keep its length."""
     direction, length = _leg(offset)
-    v = _checks.vector("velocity", velocity, 3)
+    v = _checks.checked_vector("velocity", velocity, 3)
     force = gravity * direction[2] - v @ v / length
     return variable_length_acceleration(offset, force, mass=1.0, gravity=gravity)
 
@@ -232,8 +232,8 @@ def rolling_acceleration(
 
     It carries a point mass at `offset` (3,) from its centre. `angular_velocity` is (ω_x, ω_y).
     """
-    arm = _checks.vector("offset", offset, 3)
-    w = np.append(_checks.vector("angular_velocity", angular_velocity, 2), 0.0)
+    arm = _checks.checked_vector("offset", offset, 3)
+    w = np.append(_checks.checked_vector("angular_velocity", angular_velocity, 2), 0.0)
     partial = -skew(arm + number("radius", radius, at_least=0) * _UP)[:, :2]
     if abs(partial[1, 0]) < 1e-12:
         raise InputError("the mass must not be level with the ground")

@@ -113,7 +113,7 @@ def find_posture(
     reach, last, solution = np.full(model.nv, _LONGEST_STEP), np.zeros(model.nv), None
     levels = _levels(model, data, ranks)
     for _ in range(int(number("max_iterations", max_iterations, at_least=1))):
-        low, high = _joints.room(model, data.qpos)
+        low, high = _joints.joint_room(model, data.qpos)
         bounds = Level(np.eye(model.nv), np.clip(-reach, low, high), np.clip(reach, low, high))
         solution = hierarchy.solve([bounds, *levels], solution)
         rigid_body.evaluate(model, _joints.moved(model, data.qpos, solution.x), out=data)

@@ -25,7 +25,7 @@ _STEP = 1e-5  # rad: balances truncation against rounding in a central differenc
 
 def weighted_inverse(jacobian: ArrayLike, weight: ArrayLike) -> Array:
     """J# = W⁻¹Jᵀ(J W⁻¹Jᵀ)⁻¹, which gives the q̇ of least q̇ᵀW q̇; least squares if J lacks rank."""
-    J = _checks.matrix("jacobian", jacobian)
+    J = _checks.checked_matrix("jacobian", jacobian)
     W = _checks.positive_definite("weight", weight, J.shape[1])
     root = np.linalg.inv(np.linalg.cholesky(W)).T
     return root @ pseudoinverse(J @ root)
@@ -35,8 +35,8 @@ def self_motion(
     jacobian: ArrayLike, velocity: ArrayLike, *, weight: ArrayLike | None = None
 ) -> Array:
     """(I − J#J) a: the part of the joint `velocity` a that leaves the task still."""
-    J = _checks.matrix("jacobian", jacobian)
-    a = _checks.vector("velocity", velocity, J.shape[1])
+    J = _checks.checked_matrix("jacobian", jacobian)
+    a = _checks.checked_vector("velocity", velocity, J.shape[1])
     return a - (pseudoinverse(J) if weight is None else weighted_inverse(J, weight)) @ (J @ a)
 
 
@@ -45,7 +45,10 @@ def joint_range_cost(
 ) -> tuple[float, Array]:
     """U = Σ((q_i − mid_i)/range_i)² and its gradient, to keep joints away from their stops."""
     q = finite_array("position", position, (None,))
-    low, high = _checks.vector("lower", lower, len(q)), _checks.vector("upper", upper, len(q))
+    low, high = (
+        _checks.checked_vector("lower", lower, len(q)),
+        _checks.checked_vector("upper", upper, len(q)),
+    )
     if (high <= low).any():
         raise InputError("upper must be above lower for every joint")
     offset = (q - (low + high) / 2) / (high - low)
@@ -56,9 +59,13 @@ def gradient_projection(
     jacobian: ArrayLike, velocity: ArrayLike, gradient: ArrayLike, *, gain: float = 1.0
 ) -> Array:
     """q̇ = J⁺V − k N(J)∇U: does the task, and lowers the cost U with the freedom left."""
-    J = _checks.matrix("jacobian", jacobian)
-    descent = -number("gain", gain, at_least=0) * _checks.vector("gradient", gradient, J.shape[1])
-    return pseudoinverse(J) @ _checks.vector("velocity", velocity, len(J)) + self_motion(J, descent)
+    J = _checks.checked_matrix("jacobian", jacobian)
+    descent = -number("gain", gain, at_least=0) * _checks.checked_vector(
+        "gradient", gradient, J.shape[1]
+    )
+    return pseudoinverse(J) @ _checks.checked_vector("velocity", velocity, len(J)) + self_motion(
+        J, descent
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,13 +102,17 @@ def extended_jacobian(
     is below `tolerance` the singularity is reported, and the task alone is served: q̇ = J⁺V.
     """
     q = finite_array("position", position, (None,))
-    J = _checks.matrix("jacobian", jacobian(q), len(q))
-    V = _checks.vector("velocity", velocity, len(J))
+    J = _checks.checked_matrix("jacobian", jacobian(q), len(q))
+    V = _checks.checked_vector("velocity", velocity, len(J))
     Z = null_basis(J)
 
     def slope(at: Array) -> Array:
         # Projecting one basis onto each nearby null space makes it vary smoothly.
-        return Z.T @ null_projector(jacobian(at)) @ _checks.vector("gradient", gradient(at), len(q))
+        return (
+            Z.T
+            @ null_projector(jacobian(at))
+            @ _checks.checked_vector("gradient", gradient(at), len(q))
+        )
 
     y, rate = slope(q), pseudoinverse(J) @ V
     dy = np.transpose([slope(q + d) - slope(q - d) for d in _STEP * np.eye(len(q))]) / (2 * _STEP)

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
+from surefoot._geometry import polygons
 from surefoot.errors import SurefootError
-from surefoot.mechanics import _checks, _polygons, _supported, rigid_body
+from surefoot.mechanics import _checks, _supported, rigid_body
 from surefoot.mechanics.contacts import Patch
 from surefoot.mechanics.spatial import wrench_map
 
@@ -44,7 +45,7 @@ class Region:
     def margin(self, point: ArrayLike) -> float:
         """Distance in m from `point` (2,) to the region's edge; negative outside."""
         place = finite_array("point", point, (2,))
-        return -np.inf if self.empty else _polygons.margin(self.vertices, place)
+        return -np.inf if self.empty else polygons.margin(self.vertices, place)
 
 
 def stability_region(
@@ -129,13 +130,13 @@ def _outline(furthest: Callable[[Array], Array | None], tolerance: float) -> Arr
     found = [point for way in (*np.eye(2), *-np.eye(2)) if (point := furthest(way)) is not None]
     if not found:
         return np.zeros((0, 2))
-    hull = _polygons.convex_hull(np.round(found, 12))
+    hull = polygons.convex_hull(np.round(found, 12))
     edges = list(zip(hull, np.roll(hull, -1, axis=0), strict=True)) if len(hull) > 1 else []
     while edges:
         start, end = edges.pop()
-        normal = _polygons.half_planes(np.array([start, end]))[0][0]
+        normal = polygons.half_planes(np.array([start, end]))[0][0]
         point = furthest(normal)
         if point is not None and normal @ (point - start) > tolerance:
             found.append(point)
             edges += [(start, point), (point, end)]
-    return _polygons.convex_hull(np.round(found, 12))
+    return polygons.convex_hull(np.round(found, 12))

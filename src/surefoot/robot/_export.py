@@ -3,29 +3,29 @@
 import math
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
+import mujoco
+
+from surefoot._arguments import Array
 from surefoot.errors import InputError
-from surefoot.robot._blueprint import compile_spec
-from surefoot.robot._mjcf import EXPORT_VERSION, SPEED_PREFIX, VERSION_NAME
-from surefoot.robot._xml import unused_name
-
-if TYPE_CHECKING:
-    from surefoot.robot._robot import Robot
+from surefoot.robot._read.mjcf import EXPORT_VERSION, SPEED_PREFIX, VERSION_NAME
+from surefoot.robot._read.spec_builder import compile_spec
+from surefoot.robot._read.xml import unused_name
 
 
-def export_mjcf(robot: "Robot", path: Path, overwrite: bool) -> Path:
+def export_mjcf(
+    spec: mujoco.MjSpec, stance: Array, speed_limits: dict[str, float], path: Path, overwrite: bool
+) -> Path:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of the file to write.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists already. Choose another name, or ask to overwrite it.")
-    spec = robot.spec()
-    spec.add_key(name="stance", qpos=robot.stance)
+    spec.add_key(name="stance", qpos=stance)
     for numeric in [each for each in spec.numerics if each.name.startswith("surefoot/")]:
         spec.delete(numeric)
     spec.add_numeric(name=VERSION_NAME, data=[EXPORT_VERSION], size=1)
-    for name, limit in zip(robot.joint_names, robot.velocity_limits, strict=True):
+    for name, limit in speed_limits.items():
         if math.isfinite(limit):
             spec.add_numeric(name=SPEED_PREFIX + name, data=[limit], size=1)
     compile_spec(spec)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from surefoot._arguments import optional_module, unknown_name
 from surefoot.errors import InputError, MissingDependencyError
-from surefoot.robot._builtin import NAMES
+from surefoot.robot._builtin.humanoids import NAMES
 from surefoot.robot._robot import Robot
 
 

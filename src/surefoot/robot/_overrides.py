@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from surefoot._arguments import finite_array, number, unknown_name
 from surefoot.errors import InputError
-from surefoot.robot._xml import read_text
+from surefoot.robot._read.xml import read_text
 
 VERSION = 1
 Vector = tuple[float, float, float]

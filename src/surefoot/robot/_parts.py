@@ -39,7 +39,7 @@ class Hand:
 
 
 @dataclass(frozen=True, eq=False)
-class Anatomy:
+class Limbs:
     """What behaviours need to know of a robot's legs. Each tuple has an entry for each foot.
 
     Attributes:

@@ -13,15 +13,15 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot.errors import InputError
-from surefoot.robot._blueprint import Blueprint, compile_spec
-from surefoot.robot._builtin import builtin_source
+from surefoot.robot._builtin.humanoids import builtin_source
 from surefoot.robot._export import export_mjcf
 from surefoot.robot._findings import Finding, Findings, ModelWarning, listed
-from surefoot.robot._looks import add_skeleton
 from surefoot.robot._overrides import Overrides, OverridesLike, read_overrides
-from surefoot.robot._parts import Anatomy, Foot, Hand
+from surefoot.robot._parts import Foot, Hand, Limbs
+from surefoot.robot._read.looks import add_skeleton
+from surefoot.robot._read.source import read_source
+from surefoot.robot._read.spec_builder import SpecBuilder, compile_spec
 from surefoot.robot._setup import Setup, set_up
-from surefoot.robot._source import read_source
 
 
 @contextmanager
@@ -68,7 +68,7 @@ class Robot:
     def _adopt(self, setup: Setup, findings: tuple[Finding, ...], source: str | None) -> None:
         self.source: str | None = source
         self._setup = setup
-        self._anatomy: Anatomy = setup.anatomy
+        self._limbs: Limbs = setup.limbs
         motors = setup.fittings.motors
         self.name: str = setup.source.name
         self.floating: bool = setup.fittings.floating
@@ -108,7 +108,7 @@ class Robot:
         with naming(file):
             source = read_source(file, stated.packages, findings)
             origin = None if overrides else str(Path(path).expanduser().absolute())
-            robot = cls._from_blueprint(Blueprint(source, stated, findings), findings, origin)
+            robot = cls._from_builder(SpecBuilder(source, stated, findings), findings, origin)
             errors = [finding for finding in robot.findings if finding.severity == "error"]
             if strict and errors:
                 raise InputError(listed(errors, most=8, separator=" "))
@@ -127,12 +127,12 @@ class Robot:
         return _builtin(name)
 
     @classmethod
-    def _from_blueprint(
-        cls, blueprint: Blueprint, findings: Findings, source: str | None = None
+    def _from_builder(
+        cls, builder: SpecBuilder, findings: Findings, source: str | None = None
     ) -> "Robot":
-        setup = set_up(blueprint, findings)
+        setup = set_up(builder, findings)
         robot = cls._from_setup(setup, findings.sorted(), source)
-        robot.__dict__["_blueprint"] = blueprint
+        robot.__dict__["_builder"] = builder
         return robot
 
     @classmethod
@@ -158,7 +158,8 @@ class Robot:
 
         Any mesh files are copied to a folder beside it, named `<stem>_assets`.
         """
-        return export_mjcf(self, Path(path), overwrite)
+        speed_limits = dict(zip(self.joint_names, self.velocity_limits, strict=True))
+        return export_mjcf(self.spec(), self.stance, speed_limits, Path(path), overwrite)
 
     @functools.cached_property
     def model(self) -> mujoco.MjModel:
@@ -170,24 +171,19 @@ class Robot:
         """kg."""
         return float(self.model.body_subtreemass[1])
 
-    def _require_biped(self) -> None:
-        if self._anatomy.obstacles:
-            reasons = "; and ".join(self._anatomy.obstacles)
-            raise InputError(f"{self.name} cannot walk because {reasons}.")
-
     @functools.cached_property
-    def _blueprint(self) -> Blueprint:
-        return Blueprint(self._setup.source, self._setup.overrides, Findings())
+    def _builder(self) -> SpecBuilder:
+        return SpecBuilder(self._setup.source, self._setup.overrides, Findings())
 
     @functools.cached_property
     def _visual_spec(self) -> mujoco.MjSpec:
-        spec = self._blueprint.spec(self._setup.fittings, visuals=True)
+        spec = self._builder.spec(self._setup.fittings, visuals=True)
         add_skeleton(spec)
         return spec
 
     @functools.cached_property
     def _plain_spec(self) -> mujoco.MjSpec:
-        return self._blueprint.spec(self._setup.fittings, visuals=False)
+        return self._builder.spec(self._setup.fittings, visuals=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from_setup, (self._setup, self.findings, self.source)
@@ -197,9 +193,21 @@ class Robot:
         return f"<Robot {self.name}: {self.mass:.3f} kg, {parts}>"
 
 
+def limbs_of(robot: Robot) -> Limbs:
+    """The joints and lengths that were recognised in a robot's legs."""
+    return robot._limbs
+
+
+def require_biped(robot: Robot) -> None:
+    """Refuse a robot that cannot walk, with the reasons."""
+    if robot._limbs.obstacles:
+        reasons = "; and ".join(robot._limbs.obstacles)
+        raise InputError(f"{robot.name} cannot walk because {reasons}.")
+
+
 @functools.cache
 def _builtin(name: str) -> Robot:
     findings = Findings()
-    return Robot._from_blueprint(
-        Blueprint(builtin_source(name), Overrides(), findings), findings, name
+    return Robot._from_builder(
+        SpecBuilder(builtin_source(name), Overrides(), findings), findings, name
     )

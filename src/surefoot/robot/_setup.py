@@ -6,23 +6,23 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.robot._blueprint import Blueprint, Fittings, Marker, compile_spec
-from surefoot.robot._collisions import overlapping_by_construction
-from surefoot.robot._diagnosis import obstacles_to_walking
+from surefoot._geometry import quaternion_of
 from surefoot.robot._findings import Findings, listed
-from surefoot.robot._guesses import report_guesses
-from surefoot.robot._layout import Layout, recognise
-from surefoot.robot._leg_stance import Footing
-from surefoot.robot._motors import Motor, choose_motors
 from surefoot.robot._overrides import Overrides
-from surefoot.robot._parts import Anatomy, Foot, Hand
-from surefoot.robot._posing import Poser
-from surefoot.robot._rotations import quaternion_of
+from surefoot.robot._parts import Foot, Hand, Limbs
+from surefoot.robot._read.collisions import overlapping_by_construction
+from surefoot.robot._read.motors import Motor, choose_motors
+from surefoot.robot._read.source import Source
+from surefoot.robot._read.spec_builder import Fittings, Marker, SpecBuilder, compile_spec
+from surefoot.robot._read.xml import unused_name
+from surefoot.robot._recognise.diagnosis import obstacles_to_walking
+from surefoot.robot._recognise.guesses import report_guesses
+from surefoot.robot._recognise.layout import Layout, recognise
+from surefoot.robot._recognise.tree import ROOT, Tree
 from surefoot.robot._shapes import surface_points
-from surefoot.robot._source import Source
-from surefoot.robot._stance import find_stance
-from surefoot.robot._tree import ROOT, Tree
-from surefoot.robot._xml import unused_name
+from surefoot.robot._stance.legs import Footing
+from surefoot.robot._stance.posing import Poser
+from surefoot.robot._stance.standing_pose import find_stance
 
 _STUD_RADIUS = 0.005
 """Of the leg's length."""
@@ -39,18 +39,18 @@ class Setup:
     feet: tuple[Foot, ...]
     hands: tuple[Hand, ...]
     torso: str
-    anatomy: Anatomy
+    limbs: Limbs
 
 
-def set_up(blueprint: Blueprint, findings: Findings) -> Setup:
+def set_up(builder: SpecBuilder, findings: Findings) -> Setup:
     """Recognition always works on a floating model; a fixed base is put back at the end."""
     findings.refuse_if_blocked()
-    overrides = blueprint.overrides
-    fittings, layout, motors = _recognise(blueprint, findings)
+    overrides = builder.overrides
+    fittings, layout, motors = _recognise(builder, findings)
     floating = overrides.floating
     if floating is None:
-        floating = blueprint.is_free or (bool(layout.legs) and not _is_on_a_rig(layout))
-    poser, footings = find_stance(layout, motors, blueprint.poses, overrides, findings)
+        floating = builder.is_free or (bool(layout.legs) and not _is_on_a_rig(layout))
+    poser, footings = find_stance(layout, motors, builder.poses, overrides, findings)
     qpos = poser.data.qpos.copy()
     if floating and not layout.legs:
         qpos[:3] -= [*qpos[:2], _vertical_extent(poser)[0]]
@@ -70,27 +70,23 @@ def set_up(blueprint: Blueprint, findings: Findings) -> Setup:
             layout.tree, qpos, in_legs=in_legs, fixed=not floating, findings=findings
         ),
     )
-    anatomy = _anatomy(layout, poser, tuple(obstacles))
+    limbs = _anatomy(layout, poser, tuple(obstacles))
     torso = layout.tree.name(layout.torso)
-    report_guesses(layout, anatomy, overrides, floating, blueprint.is_free, findings)
+    report_guesses(layout, limbs, overrides, floating, builder.is_free, findings)
     stance = qpos[0 if floating else 7 :]
-    return Setup(
-        blueprint.portable_source(), overrides, fittings, stance, feet, hands, torso, anatomy
-    )
+    return Setup(builder.portable_source(), overrides, fittings, stance, feet, hands, torso, limbs)
 
 
 def _recognise(
-    blueprint: Blueprint, findings: Findings
+    builder: SpecBuilder, findings: Findings
 ) -> tuple[Fittings, Layout, tuple[Motor, ...]]:
-    source, overrides = blueprint.source, blueprint.overrides
+    source, overrides = builder.source, builder.overrides
 
     def attempt(fittings: Fittings) -> tuple[Fittings, Layout, tuple[Motor, ...]]:
-        spec = blueprint.spec(fittings, visuals=False)
+        spec = builder.spec(fittings, visuals=False)
         spec.joints[0].armature = 1  # Only its kinematics are used, and the root may be massless.
         model = compile_spec(spec)
-        motors = choose_motors(
-            model, blueprint.torques, source.velocity_limits, overrides, findings
-        )
+        motors = choose_motors(model, builder.torques, source.velocity_limits, overrides, findings)
         driven = {model.joint(motor.joint).id for motor in motors}
         return fittings, recognise(Tree(model), driven, overrides), motors
 
@@ -100,7 +96,7 @@ def _recognise(
     solid: list[str] = []
     for leg in (leg for leg in legs if leg.chain[-1] not in stated):
         names = [tree.name(body) for body in tree.bodies(*tree.subtree(leg.chain[-1]))]
-        lost = [file for name in names for file in blueprint.assets.lost.get(name, ())]
+        lost = [file for name in names for file in builder.assets.lost.get(name, ())]
         if lost and len(leg.sole.polygon) < (3 if len(legs) == 2 else 1):
             message = (
                 f"its sole needs the mesh {lost[0]}, which is missing or unreadable. Restore it, "
@@ -114,7 +110,7 @@ def _recognise(
             )
             findings.add("warning", "assumed-sole", names[0], message)
         elif not len(leg.sole.polygon):
-            solid += [name for name in names if blueprint.has_shapes(name)]
+            solid += [name for name in names if builder.has_shapes(name)]
     findings.refuse_if_blocked()
     if not solid:
         return result
@@ -196,7 +192,7 @@ def _vertical_extent(poser: Poser) -> tuple[float, float]:
     return float(heights.min()), float(heights.max())
 
 
-def _anatomy(layout: Layout, poser: Poser, obstacles: tuple[str, ...]) -> Anatomy:
+def _anatomy(layout: Layout, poser: Poser, obstacles: tuple[str, ...]) -> Limbs:
     legs, anchors = layout.legs, poser.data.xanchor
 
     def name(joint: int) -> str:
@@ -207,7 +203,7 @@ def _anatomy(layout: Layout, poser: Poser, obstacles: tuple[str, ...]) -> Anatom
         ends = [legs[0].hip] if legs[0].ankle is None else [legs[0].hip, legs[0].ankle]
         forward = bool(anchors[legs[0].knees[0], 0] > anchors[ends, 0].mean())
     bottom, top = _vertical_extent(poser)
-    return Anatomy(
+    return Limbs(
         pelvis=layout.tree.name(layout.tree.heaviest_body(layout.pelvis)),
         leg_length=float(np.mean([leg.length for leg in legs])) if legs else 0.0,
         hip_positions=anchors[[leg.hip for leg in legs]].copy(),

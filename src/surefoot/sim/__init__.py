@@ -15,6 +15,19 @@ from surefoot.sim._simulation import Simulation
 from surefoot.sim._spring_damper import SpringDamper
 from surefoot.sim._terrain import Bumps, Flat, Slope, Stairs, Step, Terrain, Void
 
+# isort: split
+# For Surefoot's other packages. What is not in `__all__` is not public.
+from surefoot.sim._actor import DEFAULT_TICK as DEFAULT_TICK
+from surefoot.sim._falls import stance_height as stance_height
+from surefoot.sim._presets import ground_scale as ground_scale
+from surefoot.sim._presets import named_terrain as named_terrain
+from surefoot.sim._presets import terrains_for as terrains_for
+from surefoot.sim._recording import LOADED as LOADED
+from surefoot.sim._scene import TERRAIN as TERRAIN
+from surefoot.sim._scene import Scene as Scene
+from surefoot.sim._scene import compile_quietly as compile_quietly
+from surefoot.sim._terrain import Profile as Profile
+
 __all__ = [
     "Actor",
     "Actuators",

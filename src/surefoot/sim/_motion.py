@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number, unknown_name
+from surefoot._geometry import polygons
 from surefoot.errors import InputError
-from surefoot.mechanics import _joints, _polygons, rigid_body
+from surefoot.mechanics import joint_room, moved, rigid_body
 from surefoot.mechanics.chains import linkage_constraints
 from surefoot.mechanics.contacts import Patch
 from surefoot.mechanics.momentum import centroidal
@@ -65,7 +66,7 @@ class Motion:
         self.robot, model = robot, robot.model
         self._data = data = rigid_body.evaluate(model, robot.stance)
         self._soles = [Patch.at(model, data, foot.site, foot.polygon) for foot in robot.feet]
-        self.support = _polygons.convex_hull(np.vstack([s.vertices[:, :2] for s in self._soles]))
+        self.support = polygons.convex_hull(np.vstack([s.vertices[:, :2] for s in self._soles]))
         steps = [self._plant(self._key(each), at) for each, at in zip(postures, keys, strict=True)]
         rough = CubicSpline(keys, steps, bc_type="clamped")
         self.time: Array = np.linspace(
@@ -83,7 +84,7 @@ class Motion:
         gravity = float(np.linalg.norm(model.opt.gravity))
         self.zmp = zmp_from_momentum(self.com, rate, robot.mass, gravity=gravity)
         self.margin = np.array(
-            [-np.inf if np.isnan(p[0]) else _polygons.margin(self.support, p) for p in self.zmp]
+            [-np.inf if np.isnan(p[0]) else polygons.margin(self.support, p) for p in self.zmp]
         )
 
     @property
@@ -102,7 +103,7 @@ class Motion:
         return moving * path, moving * com
 
     def _qpos(self, step: Array) -> Array:
-        return _joints.moved(self.robot.model, np.array(self.robot.stance), step)
+        return moved(self.robot.model, np.array(self.robot.stance), step)
 
     def _at(self, step: Array, velocity: Array | None = None) -> mujoco.MjData:
         return rigid_body.evaluate(self.robot.model, self._qpos(step), velocity, out=self._data)
@@ -140,10 +141,10 @@ class Motion:
                 break
             # The base alone goes first, or its linearisation error would be left in the joints.
             weights = ease * (np.arange(model.nv) < 6) if iteration < 3 else ease
-            qpos = _joints.moved(model, qpos, weights * (pseudoinverse(J * weights) @ error))
+            qpos = moved(model, qpos, weights * (pseudoinverse(J * weights) @ error))
         if np.abs(error).max() > _SLIP:
             raise InputError(f"at {time:.2f} s the feet cannot stay in place")
-        down, up = _joints.room(model, qpos)
+        down, up = joint_room(model, qpos)
         if (beyond := np.maximum(down, -up)).max() > _BEYOND:
             joint = model.joint(model.dof_jntid[beyond.argmax()]).name
             raise InputError(f"at {time:.2f} s {joint} is {beyond.max():.3f} beyond its range")

@@ -1,7 +1,6 @@
 """Playing a designed motion on the whole-body controller."""
 
-from surefoot.balance._settings import BalanceSettings
-from surefoot.balance._stance import Stance, Support
+from surefoot.balance import BalanceSettings, Stance, Support
 from surefoot.control import (
     Command,
     ComTask,

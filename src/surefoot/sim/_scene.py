@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,8 +11,9 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import unknown_name
+from surefoot._geometry import euler_quaternion
 from surefoot.errors import InputError
-from surefoot.robot import Robot
+from surefoot.robot import Robot, limbs_of
 from surefoot.sim._terrain import Terrain
 
 TERRAIN = "surefoot/terrain"
@@ -121,7 +121,7 @@ def _attach(spec: mujoco.MjSpec, member: Member, visuals: bool) -> None:
     for unused in list(child.sensors):
         child.delete(unused)
     x, y, yaw = member.mount
-    frame = spec.worldbody.add_frame(pos=[x, y, 0], quat=yaw_quaternion(yaw))
+    frame = spec.worldbody.add_frame(pos=[x, y, 0], quat=euler_quaternion(0.0, 0.0, yaw))
     # MuJoCo warns of an empty prefix, and that the file's physics options give way to the scene's.
     with warnings.catch_warnings(action="ignore"), caught_warnings([]):
         spec.attach(child, prefix=member.prefix, frame=frame)
@@ -196,13 +196,9 @@ def foot_of_bodies(robot: Robot) -> np.ndarray:
 def _sinking_bodies(robot: Robot) -> list[int]:
     """The feet and the shins: an ankle may be lower than soft ground is deep."""
     sinks = foot_of_bodies(robot) >= 0
-    for knees in filter(None, robot._anatomy.knees):
+    for knees in filter(None, limbs_of(robot).knees):
         sinks[subtree(robot.model, int(robot.model.joint(knees[-1]).bodyid[0]))] = True
     return np.flatnonzero(sinks).tolist()
-
-
-def yaw_quaternion(yaw: float) -> list[float]:
-    return [math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2)]
 
 
 class Place:

@@ -4,8 +4,7 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.control import State
-from surefoot.control._estimator import Estimator
+from surefoot.control import Estimator, State
 from surefoot.errors import InputError
 from surefoot.mechanics.spatial import GRAVITY
 from surefoot.sim._actor import Actor

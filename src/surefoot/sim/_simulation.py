@@ -18,7 +18,7 @@ from surefoot.sim._ground import GroundModel
 from surefoot.sim._plant import Plant, vary
 from surefoot.sim._push import Push
 from surefoot.sim._recording import Outcome, Recording
-from surefoot.sim._rig import Rig
+from surefoot.sim._robot_loop import RobotLoop
 from surefoot.sim._scene import TERRAIN, Member, Place, Scene, caught_warnings
 from surefoot.sim._terrain import Flat, Terrain, Void
 
@@ -103,12 +103,12 @@ class Simulation:
             "ground": ground,
             "record_every": record_every,
         }
-        self._rigs = [
-            Rig(actor, model, data, place, random=random, **shared)
+        self._loops = [
+            RobotLoop(actor, model, data, place, random=random, **shared)
             for actor, place, random in zip(self.actors, places, randoms, strict=True)
         ]
-        self._every_step = [apply for rig in self._rigs for apply in rig.every_step]
-        self._stride = math.gcd(*(rig.stride for rig in self._rigs))
+        self._every_step = [apply for loop in self._loops for apply in loop.every_step]
+        self._stride = math.gcd(*(loop.stride for loop in self._loops))
         self.dt = self._stride * self._timestep
         self._now = 0
         self._qvel = data.qvel
@@ -116,8 +116,8 @@ class Simulation:
         self._warnings: list[str] = []
         with caught_warnings(self._warnings):
             mujoco.mj_forward(model, data)
-        for rig in self._rigs:
-            rig.gauges.measure()
+        for loop in self._loops:
+            loop.gauges.measure()
 
     @property
     def time(self) -> float:
@@ -127,18 +127,18 @@ class Simulation:
     @property
     def state(self) -> State | None:
         """What the first robot's controller was last told."""
-        return self._rigs[0].state
+        return self._loops[0].state
 
     @property
     def command(self) -> Any:
         """What it last answered."""
-        return self._rigs[0].command
+        return self._loops[0].command
 
     def push(self, push: Push, *, actor: int = 0) -> None:
         """Add a push on the robot with that index, at once unless it has a later `start`."""
         if push.start is not None and push.start < self.time - self._timestep / 2:
             raise InputError(f"a push cannot start at {push.start:g} s: it is {self.time:g} s now")
-        self._rigs[actor].loads.add(push, self.time)
+        self._loops[actor].loads.add(push, self.time)
 
     def step(self) -> bool:
         """Advance by `dt`. False once the run has failed; `outcome` and `reason` say how."""
@@ -176,7 +176,7 @@ class Simulation:
 
     def recording(self, *, actor: int = 0) -> Recording:
         """The run so far, of the robot with that index."""
-        return self._rigs[actor].recording(
+        return self._loops[actor].recording(
             seed=self._seed,
             outcome=self.outcome,
             reason=self.reason,
@@ -188,16 +188,16 @@ class Simulation:
         if self.reason:
             return False
         self.outcome = Outcome.COMPLETED
-        rigs, now = self._rigs, self._now
-        for rig in rigs:
-            rig.loads.clear()
-        for rig in rigs:
-            rig.loads.push(now * self._timestep, self.dt)
+        loops, now = self._loops, self._now
+        for loop in loops:
+            loop.loads.clear()
+        for loop in loops:
+            loop.loads.push(now * self._timestep, self.dt)
             try:
-                rig.act(now)
+                loop.act(now)
             except NonFiniteCommand:
-                return self._fail(Outcome.INVALID_COMMAND, "the command held NaN or infinity", rig)
-            rig.loads.drive_base()
+                return self._fail(Outcome.INVALID_COMMAND, "the command held NaN or infinity", loop)
+            loop.loads.drive_base()
         try:
             self._advance()
         except mujoco.FatalError as error:
@@ -206,9 +206,9 @@ class Simulation:
             return self._fail(Outcome.DIVERGED, "the velocities grew without bound")
         if self._warnings and self.data.warning.number[_OVERFLOWS].any():
             return self._fail(Outcome.DIVERGED, f"MuJoCo lost contacts: {self._warnings[-1]}")
-        for rig in rigs:
-            if rig.falls is not None and (reason := rig.falls.reason()):
-                return self._fail(Outcome.FELL, reason, rig)
+        for loop in loops:
+            if loop.falls is not None and (reason := loop.falls.reason()):
+                return self._fail(Outcome.FELL, reason, loop)
         return True
 
     def _advance(self) -> None:
@@ -220,12 +220,12 @@ class Simulation:
             mujoco.mj_step2(model, data)
             self._now += 1
             if remaining == 1:
-                for rig in self._rigs:
-                    rig.gauges.measure()
+                for loop in self._loops:
+                    loop.gauges.measure()
             mujoco.mj_step1(model, data)
 
-    def _fail(self, outcome: Outcome, reason: str, rig: Rig | None = None) -> bool:
-        whose = f"{rig.place.prefix.rstrip('/')}: " if rig and len(self._rigs) > 1 else ""
+    def _fail(self, outcome: Outcome, reason: str, loop: RobotLoop | None = None) -> bool:
+        whose = f"{loop.place.prefix.rstrip('/')}: " if loop and len(self._loops) > 1 else ""
         self.outcome, self.reason = outcome, whose + reason
         return False
 

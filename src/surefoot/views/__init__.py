@@ -1,11 +1,29 @@
 """Pages, plots, replays and video."""
 
-from surefoot.views._page import Page
 from surefoot.views._plots import footprints, stick_diagram, torque_traces, torque_use
-from surefoot.views._study_logs import comparison_report, fit_report
-from surefoot.views._study_report import study_report
+from surefoot.views._report.page import Page
+from surefoot.views._report.study_logs import comparison_report, fit_report
+from surefoot.views._report.study_report import study_report
 from surefoot.views._style import COLORS
-from surefoot.views._video import write_video
+from surefoot.views._video.film import write_video
+
+# isort: split
+# For Surefoot's other packages. What is not in `__all__` is not public.
+from surefoot.views._live.server import serve as serve
+from surefoot.views._live.session import Session as Session
+from surefoot.views._report.check import check_page as check_page
+from surefoot.views._report.check import counted as counted
+from surefoot.views._report.check import summary_rows as summary_rows
+from surefoot.views._report.check import verdict as verdict
+from surefoot.views._report.page import shown as shown
+from surefoot.views._report.study_logs import error_ratio as error_ratio
+from surefoot.views._report.study_logs import fit_cautions as fit_cautions
+from surefoot.views._report.study_plots import compass as compass
+from surefoot.views._report.study_report import StudyReport as StudyReport
+from surefoot.views._report.walk import WalkSummary as WalkSummary
+from surefoot.views._report.walk import summarise as summarise
+from surefoot.views._report.walk import walk_page as walk_page
+from surefoot.views._video.film import check_filming as check_filming
 
 __all__ = [
     "COLORS",

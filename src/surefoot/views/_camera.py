@@ -8,9 +8,7 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot.mechanics.spatial import GRAVITY
-from surefoot.sim import Recording
-from surefoot.sim._scene import TERRAIN, compile_quietly
-from surefoot.sim._terrain import Profile
+from surefoot.sim import TERRAIN, Profile, Recording, compile_quietly
 from surefoot.views._plots import smoothed
 from surefoot.views._shapes import drawn, scene_of
 

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from surefoot._arguments import Array
 from surefoot.errors import InputError
-from surefoot.sim import Recording
-from surefoot.sim._scene import TERRAIN, Scene
+from surefoot.sim import TERRAIN, Recording, Scene
 
 _GEOM = mujoco.mjtGeom
 _DRAWN_GROUPS = 3  # MuJoCo shows the geom groups below this one
@@ -19,7 +18,7 @@ _FLOOR = 150.0  # m, half the side of the square that stands for an endless plan
 
 
 @dataclass(frozen=True)
-class Shape:
+class DrawnShape:
     """One geom, in its body's frame. `color` is RGBA from 0 to 1."""
 
     body: int
@@ -46,7 +45,7 @@ def drawn(model: mujoco.MjModel) -> list[int]:
     return [geom for geom in shown if _color(model, geom)[3] > 0]
 
 
-def shapes(model: mujoco.MjModel, region: Array, *, triangles: int) -> list[Shape]:
+def shapes(model: mujoco.MjModel, region: Array, *, triangles: int) -> list[DrawnShape]:
     """The visible geoms.
 
     Args:
@@ -63,14 +62,14 @@ def shapes(model: mujoco.MjModel, region: Array, *, triangles: int) -> list[Shap
             mujoco.mju_quat2Mat(axes, model.geom_quat[geom])
             vertices = mesh[0] @ axes.reshape(3, 3).T + model.geom_pos[geom]
             body = int(model.geom_bodyid[geom])
-            result.append(Shape(body, vertices, mesh[1], _color(model, geom), body == terrain))
-    by_root: dict[int, list[Shape]] = {}
+            result.append(DrawnShape(body, vertices, mesh[1], _color(model, geom), body == terrain))
+    by_root: dict[int, list[DrawnShape]] = {}
     for shape in result:
         by_root.setdefault(model.body_rootid[shape.body], []).append(shape)
     return [shape for group in by_root.values() for shape in _within(group, triangles)]
 
 
-def with_creases(shape: Shape) -> tuple[Array, np.ndarray]:
+def with_creases(shape: DrawnShape) -> tuple[Array, np.ndarray]:
     """Vertices and faces, with corners at sharp edges doubled so that smooth shading keeps them."""
     corners = shape.vertices[shape.faces]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -138,7 +137,7 @@ def _sheet(x: Array, y: Array, z: Array) -> tuple[Array, np.ndarray]:
     return np.stack([*np.meshgrid(x, y), z], axis=-1).reshape(-1, 3), faces
 
 
-def _within(group: list[Shape], budget: int) -> list[Shape]:
+def _within(group: list[DrawnShape], budget: int) -> list[DrawnShape]:
     """The shapes, coarsened by one cell size until their triangles fit the budget."""
     if group[0].is_ground or sum(len(shape.faces) for shape in group) <= budget:
         return [shape for shape in group if len(shape.faces)]
@@ -152,7 +151,7 @@ def _within(group: list[Shape], budget: int) -> list[Shape]:
         cell *= max(1.1, excess**0.6)
 
 
-def _clustered(shape: Shape, cell: float) -> Shape:
+def _clustered(shape: DrawnShape, cell: float) -> DrawnShape:
     """Merge the vertices in each cell of a grid (Rossignac and Borrel 1993)."""
     cells = np.floor((shape.vertices - shape.vertices.min(axis=0)) / cell).astype(np.int64)
     keys = np.ravel_multi_index(cells.T, cells.max(axis=0) + 1)
@@ -160,4 +159,4 @@ def _clustered(shape: Shape, cell: float) -> Shape:
     vertices = np.column_stack([np.bincount(cluster, axis) / counts for axis in shape.vertices.T])
     faces = cluster[shape.faces]
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-    return Shape(shape.body, vertices, faces, shape.color, shape.is_ground)
+    return DrawnShape(shape.body, vertices, faces, shape.color, shape.is_ground)

@@ -6,18 +6,18 @@ from collections.abc import Iterable
 import numpy as np
 
 from surefoot._arguments import Array, number, unknown_name
-from surefoot.balance._status import has_fallen
+from surefoot._geometry import facing, polygons, wrapped
+from surefoot.balance import has_fallen
+from surefoot.body import Clock
 from surefoot.control import Command, Kinematics, State, Status
-from surefoot.control._clock import Clock
 from surefoot.errors import InputError
-from surefoot.mechanics import _polygons, zmp
+from surefoot.mechanics import zmp
 from surefoot.robot import Robot
-from surefoot.walking._build import measure
-from surefoot.walking._footstep_body import Body
-from surefoot.walking._footstep_landing import adjusted
-from surefoot.walking._footstep_plan import SIDES, Foothold, Plan, Style
-from surefoot.walking._footstep_swing import Swing
-from surefoot.walking._plane import facing, wrapped
+from surefoot.walking._footsteps.body import Body
+from surefoot.walking._footsteps.landing import adjusted
+from surefoot.walking._footsteps.plan import SIDES, Foothold, Plan, Style
+from surefoot.walking._footsteps.swing import Swing
+from surefoot.walking._gait.build import measure
 from surefoot.walking._walker import WalkStatus
 
 _LANDINGS = ("given", "capture", "timed")
@@ -171,7 +171,7 @@ class FootstepWalker:
         feet[1, 3] = feet[0, 3] + wrapped(feet[1, 3] - feet[0, 3])
         pushed = (
             self._landing == "timed"
-            and _polygons.margin(self._body.support(feet, _SOLE_USED), point[:2]) < 0
+            and polygons.margin(self._body.support(feet, _SOLE_USED), point[:2]) < 0
         )
         self._outside = self._outside + elapsed if pushed else 0.0
         self._clock, self._rate, self._shift, self._swing = 0.0, 1.0, np.zeros(3), None

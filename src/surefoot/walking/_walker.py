@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import finite_array, number, unknown_name
+from surefoot._geometry import wrapped
+from surefoot.body import Clock
 from surefoot.control import Command, Kinematics, Load, State, Status, Task
-from surefoot.control._clock import Clock
 from surefoot.errors import InputError
 from surefoot.robot import Robot
-from surefoot.walking._back_end import BackEnd, Parts
-from surefoot.walking._build import measure
-from surefoot.walking._cascade._back_end import Cascade
-from surefoot.walking._ground import Ground, HeightMap
-from surefoot.walking._hands import Hands
-from surefoot.walking._plane import wrapped
-from surefoot.walking._primitive import Primitive, switch
-from surefoot.walking._steering import Gait
-from surefoot.walking._walk import Walk
-from surefoot.walking._whole_body import WholeBody
+from surefoot.walking._cascade.back_end import Cascade
+from surefoot.walking._gait.back_end import BackEnd, Parts
+from surefoot.walking._gait.build import measure
+from surefoot.walking._gait.ground import Ground, HeightMap
+from surefoot.walking._gait.hands import Hands
+from surefoot.walking._gait.primitive import Primitive, switch
+from surefoot.walking._gait.steering import Gait
+from surefoot.walking._gait.walk import Walk
+from surefoot.walking._gait.whole_body import WholeBody
 
 _BACK_ENDS: dict[str, type[BackEnd]] = {"whole_body": WholeBody, "cascade": Cascade}
 _SIDES = ("left", "right")

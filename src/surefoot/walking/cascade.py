@@ -3,8 +3,8 @@
 Its `UprightTrunk` and `ArmSwing` are those of `surefoot.walking`.
 """
 
-from surefoot.walking._cascade._goals import CascadeGoals
-from surefoot.walking._cascade._primitives import (
+from surefoot.walking._cascade.goals import CascadeGoals
+from surefoot.walking._cascade.primitives import (
     FootContact,
     ForwardInclination,
     LegBending,

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._geometry import polygons
 from surefoot.balance import laws
 from surefoot.balance._situation import Situation
 from surefoot.balance.admissible import AdmissibleSet, admissible_set, regulated_pendulum
 from surefoot.balance.stabilisers._ankles import Dcm, Regulator, dcm_pivot
 from surefoot.balance.stabilisers._base import Tuned
-from surefoot.mechanics import _polygons
 
 _UNWOUND = 0.01  # share of the CoM's height: a swing that moves ξ* by less is over
 _SET_PERIOD = 0.05  # in units of 1/w: the sampling of the admissible set
@@ -83,7 +83,7 @@ class AdmissibleRegulator(Regulator):
         """Whether the regulator alone would never ask for a ZMP outside the support."""
         if len(situation.support) < 3:
             return False
-        normals, offsets = _polygons.half_planes(situation.support)
+        normals, offsets = polygons.half_planes(situation.support)
         state = np.array([situation.error, situation.velocity_error / situation.frequency])
         # Across each edge the motion is a one-axis pendulum, with that edge as its limit.
         reached = self._set.rows @ state @ normals.T

@@ -1,0 +1,1 @@
+"""The stabilisers that find their torques without the whole-body solver."""

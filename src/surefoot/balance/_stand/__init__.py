@@ -1,0 +1,1 @@
+"""The skill of standing on planted feet."""

@@ -1,0 +1,3 @@
+"""The one body that every behaviour runs on. It is private."""
+
+from surefoot.body._clock import Clock as Clock

@@ -1,0 +1,1 @@
+"""The base's state from an IMU, encoders and contact."""

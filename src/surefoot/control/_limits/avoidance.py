@@ -1,0 +1,234 @@
+"""Limits that keep the robot's collision shapes away from obstacles and from one another."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._arguments import Array, number, unknown_name
+from surefoot.control._kinematics import Kinematics
+from surefoot.control._limits.bounds import Form, checked_form
+from surefoot.control._limits.proximity import Near, Proximity
+from surefoot.control._limits.shapes import Shape
+from surefoot.control._term import Number, Setting, Task
+from surefoot.errors import InputError
+from surefoot.robot import Robot, compile_spec
+
+_HEAD = 7  # parameters before the pairs
+_COUNT = 6
+# Each pair: its index, two bodies, two points, the normal, its distance, the most margin that it
+# may be given, and the velocity of an obstacle.
+_WIDTH = 17
+_MOST_PAIRS = 32  # on one tick: the nearest
+
+
+class _Avoidance(Task):
+    __slots__ = ("_allowed", "_bodies", "_form", "_names", "_proximity", "_reach", "_robot")
+    _kind, _unit = "separation", "m/s²"
+    rate, braking = Number(2, least=1e-9), Number(3, least=1e-9)
+    return_speed, margin = Number(4), Number(5)
+
+    def __init__(self, name: str, weight: float, form: str, reach: float, margin: float) -> None:
+        super().__init__(name, _HEAD + _MOST_PAIRS * _WIDTH, weight)
+        self._form, self._reach = checked_form(form), number("reach", reach, above=0)
+        self.margin = margin
+        self._robot: Robot | None = None
+
+    def _prepare(self, robot: Robot) -> None:
+        """Choose the pairs, and pass them to `_watch`."""
+        raise NotImplementedError
+
+    def _watch(self, model: mujoco.MjModel, pairs: NDArray[np.intp], names: list[str]) -> None:
+        """`model` is the robot's, with any obstacles after its own geoms and bodies."""
+        self._proximity = Proximity(model, pairs)
+        self._names = [" and ".join(names[geom] for geom in pair) for pair in pairs]
+        self._bodies = model.geom_bodyid[pairs] * (model.body_weldid[model.geom_bodyid[pairs]] > 0)
+        self._allowed = np.full(len(pairs), np.inf)
+
+    def _bind(self, setting: Setting) -> list[float]:
+        robot = setting.kinematics.robot
+        if self._robot is None:
+            self._prepare(robot)
+            self._robot = robot
+        elif self._robot is not robot:
+            raise InputError(f"{self.name!r} already serves another robot")
+        return [_MOST_PAIRS, self._form == "repel"]
+
+    def _reset(self) -> None:
+        self._proximity.reset()
+
+    def _measure(self, kinematics: Kinematics) -> Near:
+        count = kinematics.model.ngeom
+        self._proximity.positions[:count] = kinematics.data.geom_xpos
+        self._proximity.rotations[:count] = kinematics.data.geom_xmat
+        return self._proximity.near(self._reach + self.margin)
+
+    def _obstacle_velocities(self, near: Near) -> Array:
+        return np.zeros((len(near.pairs), 3))
+
+    def _update(self, kinematics: Kinematics) -> None:
+        if not self._parameters[0]:
+            return
+        near = self._measure(kinematics)
+        allowed, bodies = self._allowed[near.pairs], self._bodies[near.pairs]
+        columns = (near.pairs, bodies, near.points, near.normals, near.distances, allowed)
+        rows = np.column_stack([*columns, self._obstacle_velocities(near)])
+        if len(rows) > _MOST_PAIRS:
+            room = near.distances - np.minimum(allowed, self.margin)
+            rows = rows[np.sort(np.argsort(room)[:_MOST_PAIRS])]
+        self._parameters[_COUNT] = len(rows)
+        self._parameters[_HEAD : _HEAD + rows.size] = rows.ravel()
+
+    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
+        pairs = parameters[_HEAD::_WIDTH][: int(parameters[_COUNT])]
+        return [self._names[int(index)] for index in pairs]
+
+
+class ObstacleAvoidance(_Avoidance):
+    """Keeps the robot's collision shapes clear of obstacles, and brings them out of any.
+
+    Args:
+        obstacles: They may be moved between ticks.
+        bodies: The names of the bodies to keep clear. By default, all that can move.
+        margin: The clearance kept, in m.
+        reach: How far beyond the margin an obstacle starts to count, in m. Of the pairs of shapes
+            within it, the nearest 32 count on each tick.
+        form: As for `JointLimits`.
+        rate: How fast the last of the distance is given up, in 1/s.
+        braking: The deceleration counted on, in m/s².
+        return_speed: From within the margin, in m/s.
+        weight: Among the tasks of its level.
+        name: For the report.
+    """
+
+    __slots__ = ("_chosen", "_obstacles")
+
+    def __init__(
+        self,
+        obstacles: Shape | Iterable[Shape],
+        *,
+        bodies: Sequence[str] | None = None,
+        margin: float = 0.02,
+        reach: float = 0.2,
+        form: Form = "barrier",
+        rate: float = 20.0,
+        braking: float = 5.0,
+        return_speed: float = 0.3,
+        weight: float = 1.0,
+        name: str = "obstacles",
+    ) -> None:
+        super().__init__(name, weight, form, reach, margin)
+        self.rate, self.braking, self.return_speed = rate, braking, return_speed
+        self._obstacles = tuple(obstacles) if isinstance(obstacles, Iterable) else (obstacles,)
+        if not self._obstacles or not all(isinstance(each, Shape) for each in self._obstacles):
+            raise InputError("obstacles must be one or more Shapes, such as Shape.sphere(...)")
+        self._chosen = bodies
+
+    def _prepare(self, robot: Robot) -> None:
+        own, spec = robot.model, robot.spec(visuals=False)
+        geoms = [g for g in _geoms(own, self._chosen) if own.body_weldid[own.geom_bodyid[g]]]
+        if not geoms:
+            raise InputError(f"{robot.name} has no collision shapes for {self.name!r} to move")
+        holder = spec.worldbody.add_body()
+        for shape in self._obstacles:
+            holder.add_geom(type=shape._type, size=shape._size)
+        shapes = range(own.ngeom, own.ngeom + len(self._obstacles))
+        names = _body_names(own) + [shape._name for shape in self._obstacles]
+        self._watch(compile_spec(spec), np.array(list(itertools.product(geoms, shapes))), names)
+        self._proximity.rotations[own.ngeom :] = [s._rotation.ravel() for s in self._obstacles]
+
+    def _update(self, kinematics: Kinematics) -> None:
+        if not self._parameters[0]:
+            return
+        motions = np.array([shape._parameters for shape in self._obstacles])
+        if np.isfinite(motions).all():
+            self._proximity.positions[kinematics.model.ngeom :] = motions[:, :3]
+            super()._update(kinematics)
+        else:  # one pair at an unknown distance, so that the tick fails
+            self._parameters[_COUNT], self._parameters[_HEAD : _HEAD + 3] = 1, 0
+            self._parameters[_HEAD + 3 : _HEAD + _WIDTH] = np.nan
+
+    def _obstacle_velocities(self, near: Near) -> Array:
+        velocities = np.array([shape._parameters[3:] for shape in self._obstacles])
+        return velocities[near.pairs % len(velocities)]
+
+
+class SelfCollisionAvoidance(_Avoidance):
+    """Keeps the robot's collision shapes clear of one another, and parts any that overlap.
+
+    It watches the pairs that can collide in `Robot.model`. Those that are near in the stance, such
+    as neighbouring links, keep at most half of the distance that they have there, and those that
+    overlap there are left alone.
+
+    Args:
+        pairs: Pairs of bodies' names, to watch only those.
+        margin: The clearance kept, in m.
+        reach: How far beyond the margin a pair starts to count, in m. The nearest 32 do.
+
+    The other arguments are those of `ObstacleAvoidance`.
+    """
+
+    __slots__ = ("_chosen",)
+
+    def __init__(
+        self,
+        *,
+        pairs: Iterable[tuple[str, str]] | None = None,
+        margin: float = 0.01,
+        reach: float = 0.08,
+        form: Form = "barrier",
+        rate: float = 30.0,
+        braking: float = 10.0,
+        return_speed: float = 0.3,
+        weight: float = 1.0,
+        name: str = "self-collision",
+    ) -> None:
+        super().__init__(name, weight, form, reach, margin)
+        self.rate, self.braking, self.return_speed = rate, braking, return_speed
+        self._chosen = None if pairs is None else list(pairs)
+        if any(isinstance(pair, str) or len(pair) != 2 for pair in self._chosen or ()):
+            raise InputError("pairs must be a list of pairs of bodies' names")
+
+    def _prepare(self, robot: Robot) -> None:
+        model = robot.model
+        if self._chosen is None:
+            every = itertools.combinations(_geoms(model, None), 2)
+            pairs = [pair for pair in every if _can_collide(model, *pair)]
+        else:
+            sides = [(_geoms(model, [a]), _geoms(model, [b])) for a, b in self._chosen]
+            pairs = [pair for side in sides for pair in itertools.product(*side)]
+        geoms = np.array(pairs, dtype=np.intp).reshape(-1, 2)
+        self._watch(model, geoms, _body_names(model))
+        near = self._measure(Kinematics(robot))
+        self._allowed[near.pairs] = np.where(near.distances > 0, near.distances / 2, -np.inf)
+
+
+def _geoms(model: mujoco.MjModel, bodies: Sequence[str] | None) -> list[int]:
+    """The collision geoms of these bodies, or of all."""
+    solid = np.flatnonzero(model.geom_contype | model.geom_conaffinity).tolist()
+    if bodies is None:
+        return solid
+    names, wanted = _body_names(model), [bodies] if isinstance(bodies, str) else list(bodies)
+    for body in wanted:
+        if body not in (known := dict.fromkeys(names[geom] for geom in solid)):
+            raise unknown_name("body with collision shapes", body, known)
+    return [geom for geom in solid if names[geom] in wanted]
+
+
+def _body_names(model: mujoco.MjModel) -> list[str]:
+    """By geom."""
+    return [model.body(body).name for body in model.geom_bodyid]
+
+
+def _can_collide(model: mujoco.MjModel, first: int, second: int) -> bool:
+    """By MuJoCo's rules, but a link never counts against the fixed base that it is jointed to."""
+    bodies = sorted(model.geom_bodyid[[first, second]].tolist())
+    upper, lower = sorted(model.body_weldid[bodies])
+    kinds, affinities = model.geom_contype, model.geom_conaffinity
+    return bool(
+        upper not in (lower, model.body_weldid[model.body_parentid[lower]])
+        and (kinds[first] & affinities[second] or kinds[second] & affinities[first])
+        and (bodies[0] << 16) + bodies[1] not in model.exclude_signature
+    )

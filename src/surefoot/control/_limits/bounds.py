@@ -1,0 +1,160 @@
+"""Limits: ordinary ranked inequalities, so that no combination of them is infeasible."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from surefoot._arguments import Array, finite_array, number, unknown_name
+from surefoot._geometry import convex_hull
+from surefoot.control._term import Number, Setting, Task
+from surefoot.errors import InputError
+from surefoot.robot import Robot
+
+Form = Literal["barrier", "repel"]
+
+_JOINT_FLAGS = 7  # the parameters of `JointLimits` that come before a flag for each joint
+
+
+def checked_form(form: str) -> str:
+    """The name of an inequality's form, if it is one."""
+    if form not in ("barrier", "repel"):
+        raise unknown_name("form", form, ("barrier", "repel"))
+    return form
+
+
+class TorqueLimits(Task):
+    """Keeps the joint torques within the robot's limits, and within the controller's rate limit.
+
+    Without this task the torques are still clipped, but the other tasks do not plan for it.
+
+    Args:
+        scale: The share of each limit that may be used.
+        weight: Among the tasks of its level.
+        name: For the report.
+    """
+
+    __slots__ = ()
+    _kind, _unit, _damped = "torque_limits", "N m", False
+    scale = Number(2, least=1e-9, most=1.0)
+
+    def __init__(
+        self, *, scale: float = 1.0, weight: float = 1.0, name: str = "torque limits"
+    ) -> None:
+        super().__init__(name, 3, weight)
+        self.scale = number("scale", scale, above=0, at_most=1)
+
+    def _labels(self, robot: Robot, parameters: Array) -> tuple[str, ...]:
+        return robot.joint_names
+
+
+class JointLimits(Task):
+    """Keeps the driven joints within their ranges and speed limits, and brings them back.
+
+    Args:
+        margin: Kept from each end of a range, in rad; at most a quarter of the range.
+        speed_scale: The share of each speed limit that may be used.
+        form: A `"barrier"` bounds the acceleration so that the joint can still brake in time.
+            `"repel"` asks nothing until the joint is within the margin, then drives it out.
+        rate: How fast the last of the distance is given up, in 1/s.
+        braking: The deceleration counted on, in rad/s².
+        return_speed: Of a joint that is beyond its margin, in rad/s.
+        free: The names of joints that may run into their end stops. Their speeds stay limited.
+        weight: Among the tasks of its level.
+        name: For the report.
+    """
+
+    __slots__ = ("_form", "_free", "_names")
+    _kind, _unit, _damped = "joint_limits", "rad/s²", False
+    rate, braking = Number(2, least=1e-9), Number(3, least=1e-9)
+    return_speed, margin, speed_scale = Number(4), Number(5), Number(6, least=1e-9)
+
+    def __init__(
+        self,
+        *,
+        margin: float = 0.01,
+        speed_scale: float = 1.0,
+        form: Form = "barrier",
+        rate: float = 30.0,
+        braking: float = 100.0,
+        return_speed: float = 1.0,
+        free: Iterable[str] = (),
+        weight: float = 1.0,
+        name: str = "joint limits",
+    ) -> None:
+        super().__init__(name, _JOINT_FLAGS, weight)
+        self.margin, self.speed_scale = margin, speed_scale
+        self.rate, self.braking, self.return_speed = rate, braking, return_speed
+        self._form = checked_form(form)
+        self._names: tuple[str, ...] | None = None
+        self.free = free
+
+    @property
+    def free(self) -> tuple[str, ...]:
+        """The joints that may run into their end stops. Assign to it to change them."""
+        return self._free
+
+    @free.setter
+    def free(self, joints: Iterable[str]) -> None:
+        free = (joints,) if isinstance(joints, str) else tuple(joints)
+        if self._names is not None:
+            self._parameters[_JOINT_FLAGS:] = _flags(free, self._names)
+        self._free = free
+
+    def _bind(self, setting: Setting) -> list[float]:
+        names = tuple(setting.kinematics.robot.joint_names)
+        if self._names is None:
+            self._parameters = np.r_[self._parameters, _flags(self._free, names)]
+            self._names = names
+        elif self._names != names:
+            raise InputError(f"{self.name!r} already serves a robot with other joints")
+        return [self._form == "repel"]
+
+    def _labels(self, robot: Robot, parameters: Array) -> tuple[str, ...]:
+        return robot.joint_names
+
+
+def _flags(chosen: tuple[str, ...], names: tuple[str, ...]) -> list[bool]:
+    for name in chosen:
+        if name not in names:
+            raise unknown_name("driven joint", name, names)
+    return [name in chosen for name in names]
+
+
+class ZmpLimits(Task):
+    """Keeps the zero-moment point of the ground contacts inside a zone.
+
+    Ground contacts are those that face within 45° of upwards. The point is taken at their mean
+    height. Where they span no area and no zone is given, this asks nothing.
+
+    Args:
+        margin: Kept from the zone's edges, in m. It never takes the last 5% of the zone.
+        zone: (k, 2) corners of a convex zone, in the world. By default, the support polygon.
+        weight: Among the tasks of its level.
+        name: For the report.
+    """
+
+    __slots__ = ("_zone",)
+    _kind, _unit, _damped = "zmp_limits", "N m", False
+    margin = Number(2)
+
+    def __init__(
+        self,
+        *,
+        margin: float = 0.0,
+        zone: ArrayLike | None = None,
+        weight: float = 1.0,
+        name: str = "ZMP limits",
+    ) -> None:
+        super().__init__(name, 3, weight)
+        self.margin = margin
+        self._zone = np.zeros((0, 2))
+        if zone is not None:
+            self._zone = convex_hull(finite_array("zone", zone, (None, 2)))
+            if len(self._zone) < 3:
+                raise InputError("the ZMP's zone must span an area")
+
+    def _bind(self, setting: Setting) -> list[float]:
+        corners = sum(len(contact._corners) for contact in setting.contacts)
+        return [max(corners, len(self._zone)), len(self._zone), *self._zone.flat]

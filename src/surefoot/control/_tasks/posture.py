@@ -1,0 +1,166 @@
+"""The task on the joints themselves."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from surefoot._arguments import Array, real_array, unknown_name
+from surefoot.control._kinematics import Kinematics
+from surefoot.control._term import FeedbackTask, Setting, read_only
+from surefoot.errors import InputError
+from surefoot.robot import Robot
+
+ByJoint: TypeAlias = ArrayLike | Mapping[str, float]
+
+_HEAD = 5  # parameters before the per-joint arrays
+_ARRAYS = ("target", "velocity", "acceleration", "weights")
+
+
+class PostureTask(FeedbackTask):
+    """Draws the driven joints towards a posture. As the last level it settles all that is free.
+
+    Per-joint values are arrays in the order of `Robot.joint_names`, one number for all, or a
+    mapping by name that leaves the other joints as they are.
+
+    Args:
+        target: In rad or m. By default, the robot's stance.
+        joints: The names of the joints that count, or a weight for each by name. By default, all.
+        stiffness: In 1/s².
+        damping: In 1/s; critical by default.
+        max_speed: Of each joint's approach, in rad/s.
+        weight: Among the tasks of its level.
+        name: For the report.
+    """
+
+    __slots__ = ("_arrays", "_names", "_waiting")
+    _kind, _unit, _damped = "posture", "rad/s²", False
+
+    def __init__(
+        self,
+        *,
+        target: ByJoint | None = None,
+        joints: Sequence[str] | Mapping[str, float] | None = None,
+        stiffness: float = 100.0,
+        damping: float | None = None,
+        max_speed: float = 3.0,
+        weight: float = 1.0,
+        name: str = "posture",
+    ) -> None:
+        super().__init__(name, _HEAD, weight)
+        self._set_gains(stiffness, damping, max_speed)
+        if isinstance(joints, str):
+            joints = [joints]
+        if joints is not None and not isinstance(joints, Mapping):
+            joints = dict.fromkeys(joints, 1.0)
+        self._names: tuple[str, ...] | None = None
+        self._arrays: dict[str, Array] = {}
+        # What was set before the task met a robot.
+        self._waiting: list[tuple[str, ByJoint]] = [("weights", 1.0 if joints is None else joints)]
+        if target is not None:
+            self.target = target
+
+    @property
+    def target(self) -> Array:
+        """(joints,) in rad or m."""
+        return self._get("target")
+
+    @target.setter
+    def target(self, value: ByJoint) -> None:
+        self._set("target", value)
+
+    @property
+    def velocity(self) -> Array:
+        """(joints,) of a moving target."""
+        return self._get("velocity")
+
+    @velocity.setter
+    def velocity(self, value: ByJoint) -> None:
+        self._set("velocity", value)
+
+    @property
+    def acceleration(self) -> Array:
+        """(joints,) of a moving target."""
+        return self._get("acceleration")
+
+    @acceleration.setter
+    def acceleration(self, value: ByJoint) -> None:
+        self._set("acceleration", value)
+
+    def _get(self, which: str) -> Array:
+        if self._names is None:
+            raise InputError(f"the {which} of {self.name!r} is known once it is in a Controller")
+        return read_only(self._arrays[which])
+
+    def _set(self, which: str, value: ByJoint) -> None:
+        if self._names is None:
+            self._waiting.append((which, value))
+            return
+        array = self._arrays[which]
+        if isinstance(value, Mapping):
+            for name in value:
+                if name not in self._names:
+                    raise unknown_name("driven joint", name, self._names)
+            indices = [self._names.index(name) for name in value]
+            array[indices] = real_array(which, list(value.values()))
+            return
+        given = real_array(which, value)
+        if given.shape not in ((), array.shape):
+            raise InputError(
+                f"{which} has shape {given.shape}, but the robot has {len(array)} driven joints"
+            )
+        array[:] = given
+
+    def _bind(self, setting: Setting) -> list[float]:
+        robot = setting.kinematics.robot
+        names = tuple(robot.joint_names)
+        if self._names is None:
+            self._parameters = np.r_[self._parameters[:_HEAD], np.zeros(4 * len(names))]
+            self._split()
+            self._arrays["target"][:] = robot.stance[joint_addresses(robot)]
+            self._names = names
+            self._apply_waiting()
+        elif self._names != names:
+            raise InputError(f"{self.name!r} already serves a robot with other joints")
+        return []
+
+    def _split(self) -> None:
+        self._arrays = dict(zip(_ARRAYS, self._parameters[_HEAD:].reshape(4, -1), strict=True))
+
+    def __setstate__(self, state: tuple[dict[str, object] | None, dict[str, object]]) -> None:
+        """A copy's arrays must be views of its own parameters."""
+        for name, value in {**(state[0] or {}), **state[1]}.items():
+            setattr(self, name, value)
+        self._split()
+
+    def _can_constrain(self) -> bool:
+        return True
+
+    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
+        weights = parameters[-len(robot.joint_names) :]
+        return [name for name, weight in zip(robot.joint_names, weights, strict=True) if weight]
+
+    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
+        target, _, _, weights = parameters[_HEAD:].reshape(4, -1)
+        error = target - kinematics.qpos[joint_addresses(kinematics.robot)]
+        return float(np.linalg.norm(error[weights > 0])), "rad"
+
+    def _regularises(self) -> bool:
+        return bool(self._arrays["weights"].all())
+
+    def _apply_waiting(self) -> None:
+        try:
+            for which, value in self._waiting:
+                self._set(which, value)
+            weights = self._arrays["weights"]
+            if not (np.isfinite(weights) & (weights >= 0)).all():
+                raise InputError("the weights in `joints` must be finite and at least 0")
+        except InputError:
+            self._names = None
+            raise
+        np.sqrt(weights, out=weights)
+
+
+def joint_addresses(robot: Robot) -> list[int]:
+    return [robot.model.joint(name).qposadr[0] for name in robot.joint_names]

@@ -1,0 +1,1 @@
+"""Checks on a robot's model, and the comparison of two."""

@@ -1,0 +1,130 @@
+"""`check`: everything that can be said of a robot's file, in one pass."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from surefoot.robot._builtin.humanoids import builtin_source
+from surefoot.robot._check import contract
+from surefoot.robot._check.statics import StaticTest, static_tests
+from surefoot.robot._check.symmetry import check_symmetry
+from surefoot.robot._findings import Finding, Findings, Refusal
+from surefoot.robot._names import file_of
+from surefoot.robot._overrides import Overrides, OverridesLike, read_overrides
+from surefoot.robot._read.source import Source, read_source
+from surefoot.robot._read.spec_builder import SpecBuilder, compile_spec
+from surefoot.robot._recognise.tree import Tree
+from surefoot.robot._robot import Robot, naming
+
+_MOST_TO_STAND = 0.9
+"""Of a torque limit. A robot that needs more to hold its weight has nothing to balance with."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelReport:
+    """What `check` found. Passing shows that a model is possible, not that it is true.
+
+    Attributes:
+        name: The robot's.
+        format: "URDF" or "MJCF".
+        mass: kg, summed from the file; `None` if that could not be done.
+        can_walk: Whether it loads, and has the legs and soles that `Walker` needs. No walk is
+            simulated, and a failed static test does not make it false.
+        findings: The gravest first.
+        static_tests: On both feet, then on each alone.
+        robot: The loaded robot, or `None` where `Robot.load` refuses the file.
+    """
+
+    name: str
+    format: str
+    mass: float | None
+    can_walk: bool
+    findings: tuple[Finding, ...]
+    static_tests: tuple[StaticTest, ...]
+    robot: Robot | None
+
+    @property
+    def errors(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity == "error")
+
+
+def check(robot: str | os.PathLike[str], *, overrides: OverridesLike = None) -> ModelReport:
+    """Check a robot's description, even one that MuJoCo or `Robot.load` refuses.
+
+    Args:
+        robot: A file, a built-in robot's name, `menagerie:NAME` or `example:NAME`.
+        overrides: As for `Robot.load`.
+
+    Raises:
+        InputError: If the file cannot be read as a robot's description at all.
+    """
+    path, findings = file_of(robot), Findings(carry_on=True)
+    with naming(robot):
+        file, stated = read_overrides(path, overrides)
+    with naming(file or robot):
+        if file is None:
+            return _report(builtin_source(str(robot)), stated, findings)
+        return _report(read_source(file, stated.packages, findings), stated, findings)
+
+
+def _report(source: Source, overrides: Overrides, findings: Findings) -> ModelReport:
+    mass, robot = None, None
+    tests: tuple[StaticTest, ...] = ()
+    try:
+        builder = SpecBuilder(source, overrides, findings)
+        mass = builder.totals.mass
+        if not {"no-mass", "link-cycle", "unknown-link"} & {f.code for f in findings.blocking}:
+            robot = Robot._from_builder(builder, findings)
+            tests = _examine(robot, builder, findings)
+    except Refusal as refusal:
+        if not findings.blocking:
+            findings.block("refused", source.name, str(refusal))
+    if findings.blocking or robot is None:
+        robot, obstacles = None, ("it cannot be loaded until the errors above are put right",)
+    else:
+        obstacles = robot._limbs.obstacles  # type: ignore[assignment]
+    for obstacle in obstacles:
+        biped = robot is None or len(robot.feet) == 2
+        message = f"it cannot walk because {obstacle}."
+        findings.add("warning" if biped else "info", "cannot-walk", source.name, message)
+    return ModelReport(
+        name=source.name,
+        format=source.format,
+        mass=mass,
+        can_walk=not obstacles,
+        findings=findings.sorted(),
+        static_tests=tests,
+        robot=robot,
+    )
+
+
+def _examine(robot: Robot, builder: SpecBuilder, findings: Findings) -> tuple[StaticTest, ...]:
+    tree = Tree(robot.model)
+    contract.check_totals(builder, tree, findings)
+    contract.check_poses(builder, robot.model, findings)
+    contract.check_transmissions(robot, findings)
+    check_symmetry(robot, tree, findings)
+    seen = Tree(compile_spec(builder.spec(robot._setup.fittings, visuals=True)))
+    contract.check_centers_of_mass(seen, builder.assets.incomplete, findings)
+    tests = () if findings.blocking else static_tests(robot)
+    for test in (test for test in tests if test.share > _MOST_TO_STAND):
+        _report_static_failure(robot, test, findings)
+    return tests
+
+
+def _report_static_failure(robot: Robot, test: StaticTest, findings: Findings) -> None:
+    one_leg = test.support.endswith("foot")
+    if np.isinf(test.share):
+        fault = (
+            "no balanced pose was found within the joints' ranges. Check those, or set `stance`."
+        )
+    else:
+        fault = (
+            f"that takes {test.torque:.3g} N m, {test.share:.0%} of its limit, where "
+            f"balancing leaves {_MOST_TO_STAND:.0%} at most. Check the limit and the masses."
+        )
+    comfort = " Walking never rests on one foot, and may still work." if one_leg else ""
+    message = f"the robot cannot stand still on {test.support}: {fault}{comfort}"
+    code = "cannot-stand-on-one-leg" if one_leg else "cannot-stand"
+    findings.add("warning", code, test.joint or robot.name, message)

@@ -1,0 +1,1 @@
+"""Finding a model's legs, soles, arms and torso from its geometry alone."""

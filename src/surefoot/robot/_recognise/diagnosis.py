@@ -1,0 +1,109 @@
+"""Why a robot cannot walk, where its structure says so."""
+
+import mujoco
+import numpy as np
+
+from surefoot.robot._findings import listed
+from surefoot.robot._overrides import Overrides
+from surefoot.robot._recognise.layout import Layout
+from surefoot.robot._recognise.legs import FoundLeg
+from surefoot.robot._shapes import surface_points
+from surefoot.robot._stance.posing import Indices, Poser
+
+_FEWEST_LEG_JOINTS = 5
+_LEAST_BEND = 0.15
+"""rad from straight. The tallest stance that is ever sought bends the knees three times as far."""
+
+
+def obstacles_to_walking(
+    layout: Layout, poser: Poser, overrides: Overrides, *, floating: bool, level: bool
+) -> list[str]:
+    """Clauses that each complete "it cannot walk because ..."."""
+    legs = layout.legs
+    if not legs:
+        fixed = "" if floating else ", and its base is fixed"
+        return [f"no legs were found{fixed} (if it has two, name them in the override `feet`)"]
+    if len(legs) != 2:
+        return [f"it has {len(legs)} leg(s), and walking and balancing need exactly two"]
+    if not floating:
+        return ["its base is fixed, or moves on a rig, where a walker's is free"]
+    reasons = [_sole_fault(layout, leg) for leg in legs]
+    reasons = [next(filter(None, reasons), ""), _leg_fault(layout, poser)]
+    if level:
+        reasons.append(_floor_fault(layout, poser))
+        if not (overrides.leg_extension or overrides.stance):
+            reasons.append(_knee_fault(layout, poser))
+    else:
+        reasons.append(
+            "no upright stance was found within its joints' ranges with both soles flat, side by "
+            "side under its centre of mass"
+        )
+    return [reason for reason in reasons if reason]
+
+
+def _sole_fault(layout: Layout, leg: FoundLeg) -> str:
+    feet = " and ".join(layout.tree.name(each.chain[-1]) for each in layout.legs)
+    polygon = leg.sole.polygon
+    if len(polygon) == 0:
+        return (
+            f"its feet ({feet}) have no collision shapes, so there is no sole to stand on "
+            "(add them to the file, or give the corners in the override `soles`)"
+        )
+    if len(polygon) > 2:
+        return ""
+    shape = "points"
+    if len(polygon) == 2:
+        shape = (
+            f"lines, {1e3 * np.linalg.norm(polygon[0] - polygon[1]):.0f} mm long and of no width"
+        )
+    return f"its soles ({feet}) are {shape}, and the walker needs an area to press on"
+
+
+def _leg_fault(layout: Layout, poser: Poser) -> str:
+    model, tree = poser.model, layout.tree
+    joints = [joint for leg in layout.legs for joint in tree.joints(*leg.chain)]
+    moving = model.dof_jntid[loose_dofs(poser, layout.driven)]
+    if loose := [model.joint(joint).name for joint in joints if joint in moving]:
+        return (
+            f"its legs bend at joints that no motor determines ({listed(loose)}), whether "
+            "sprung or free, and the walker needs legs that its motors hold rigid"
+        )
+    fewest = min(len(poser.dofs(tree.joints(*leg.chain))) for leg in layout.legs)
+    if fewest < _FEWEST_LEG_JOINTS:
+        return f"a leg has {fewest} joints, and placing a foot takes at least {_FEWEST_LEG_JOINTS}"
+    return ""
+
+
+def loose_dofs(poser: Poser, driven: set[int]) -> Indices:
+    """The passive degrees of freedom that can move while every motor is locked."""
+    jointed = np.flatnonzero(poser.model.jnt_type != mujoco.mjtJoint.mjJNT_FREE)
+    passive = poser.dofs(set(jointed.tolist()) - driven)
+    jacobian = poser.equality_jacobian()[:, passive]
+    freedom = np.eye(len(passive)) - np.linalg.pinv(jacobian, rcond=1e-5) @ jacobian
+    return passive[np.diag(freedom) > 1e-3]
+
+
+def _knee_fault(layout: Layout, poser: Poser) -> str:
+    model, angles = poser.model, poser.data.qpos - poser.model.qpos0
+    knees = [knee for leg in layout.legs for knee in leg.knees]
+    bends = [
+        abs(angles[model.jnt_qposadr[list(leg.knees)]] @ leg.knee_signs - leg.straight_bend)
+        for leg in layout.legs
+    ]
+    if not knees or not set(knees) <= layout.driven or max(bends) > _LEAST_BEND:
+        return ""
+    return (
+        f"its knees ({listed(model.joint(knee).name for knee in knees)}) cannot bend while it "
+        "stands upright on flat soles (check the ranges of its hips, knees and ankles)"
+    )
+
+
+def _floor_fault(layout: Layout, poser: Poser) -> str:
+    tree = layout.tree
+    feet = {segment for leg in layout.legs for segment in tree.subtree(leg.chain[-1])}
+    for geom in tree.geoms(*(segment for segment in tree.segments if segment not in feet)):
+        lowest = surface_points(tree.model, poser.data, [geom], np.array([0.0, 0, -1]))[:, 2].min()
+        if lowest < -1e-3 * layout.legs[0].length:
+            name = tree.name(tree.model.geom_bodyid[geom])
+            return f"a collision shape of {name} reaches {-1e3 * lowest:.0f} mm below its soles"
+    return ""

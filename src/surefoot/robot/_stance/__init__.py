@@ -1,0 +1,1 @@
+"""Finding the pose that a robot stands in."""

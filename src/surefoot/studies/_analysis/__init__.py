@@ -1,0 +1,1 @@
+"""From recordings to measures, outcomes and statistics."""

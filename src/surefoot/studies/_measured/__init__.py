@@ -1,0 +1,1 @@
+"""Logs of real robots, and fitting the plant to them."""

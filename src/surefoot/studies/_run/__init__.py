@@ -1,0 +1,1 @@
+"""Running trials, here or on a cluster."""

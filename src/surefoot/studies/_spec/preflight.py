@@ -1,0 +1,96 @@
+"""Checks of a study that need its robot. They build what trials build, and run nothing."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+
+from surefoot._arguments import unknown_name
+from surefoot.errors import InputError
+from surefoot.robot import Robot, naming
+from surefoot.studies._run.script import method_of, orders_of
+from surefoot.studies._run.setup import simulation_of
+from surefoot.studies._run.start import start_qpos
+from surefoot.studies._spec.conditions import Conditions, conditions_of
+from surefoot.studies._spec.controllers import BUILT_IN, import_factory, make_controller, split_name
+from surefoot.studies._spec.declarations import Contender
+from surefoot.studies._spec.plan import Plan
+
+_WALKER_PHASES = ("standing", "weight_transfer", "leg_bending", "leg_stretching", "foot_contact")
+
+
+class Idle:
+    """Stands in for a controller where a simulation is built only to be looked at."""
+
+    def __init__(self, dt: float) -> None:
+        self.dt = dt
+
+    def step(self, state: Any) -> np.ndarray:
+        raise NotImplementedError
+
+
+def preflight(plan: Plan, robot: Robot) -> None:
+    if not robot.floating or not robot.feet:
+        raise InputError(f"a study needs a robot that stands on feet, and {robot.name} does not")
+    _check_bodies(plan, robot)
+    last_call = max((call.at for call in plan.declared.call), default=0.0)
+    if last_call >= min(plan.values("seconds")):
+        raise InputError(f"call.at must be below seconds, not {last_call:g}")
+    built_in = {
+        each.label: _Recorder(each, robot, plan)
+        for each in plan.declared.controller
+        if each.use in BUILT_IN
+    }
+    for change in plan.variations():
+        conditions = conditions_of(plan.tables, change)
+        start_qpos(robot, conditions.start)
+        for label, understudy in built_in.items():
+            with naming(f"controller {label!r}"):
+                understudy.check(conditions)
+    baseline = conditions_of(plan.tables, {})
+    simulation_of(robot, Idle(baseline.timing.timestep), baseline, plan.declared.outcomes, 0)
+
+
+def _check_bodies(plan: Plan, robot: Robot) -> None:
+    bodies = [robot.model.body(index).name for index in range(1, robot.model.nbody)]
+    for key, names in (
+        ("push.body", filter(None, plan.values("push.body"))),
+        ("plant.link_mass", plan.tables["plant"]["link_mass"]),
+        ("outcomes.may_touch", plan.declared.outcomes.may_touch),
+    ):
+        for name in (name for name in names if name not in bodies):
+            raise unknown_name(f"body in {key}", name, bodies)
+
+
+class _Recorder:
+    """A built-in controller, made once to see whether it takes the study's orders."""
+
+    def __init__(self, contender: Contender, robot: Robot, plan: Plan) -> None:
+        self._use, self._calls = contender.use, plan.declared.call
+        factory, dt = import_factory(*split_name(contender.use)), plan.tables["timing"]["dt"]
+        with naming(f"controller {contender.label!r}"):
+            self._controller = make_controller(factory, robot, contender.options, dt=dt, seed=0)
+            for call in self._calls:
+                method = method_of(self._controller, call.method)
+                try:
+                    inspect.signature(method).bind(**call.arguments)
+                except TypeError as error:
+                    raise InputError(f"call.arguments of {call.method}: {error}") from None
+                method(**call.arguments)
+
+    def check(self, conditions: Conditions) -> None:
+        for order in orders_of(conditions, ()):
+            method_of(self._controller, order.method)
+        if conditions.command.height_map:
+            method_of(self._controller, "set_height_map")
+        push, timing = conditions.push, conditions.timing
+        if push and push.stance and self._use != "walker":
+            raise InputError("push.stance needs a controller that walks")
+        if push and self._use == "walker" and push.phase not in (None, *_WALKER_PHASES):
+            raise unknown_name("push.phase", push.phase, _WALKER_PHASES)
+        steps = self._controller.dt / timing.timestep
+        if timing.dt is None and abs(steps - round(steps)) > 1e-6 * steps:
+            raise InputError(
+                f"timing.timestep must divide its tick of {self._controller.dt:g} s. "
+                "Change that, or set timing.dt"
+            )

@@ -1,0 +1,1 @@
+"""A study's folder: writing it and reading it."""

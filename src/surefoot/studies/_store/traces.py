@@ -1,0 +1,54 @@
+"""A trial's traces: plain arrays in an .npz file."""
+
+import hashlib
+import io
+from typing import Any
+
+import numpy as np
+
+from surefoot.sim import Recording
+from surefoot.studies._run.start import foot_names
+
+VERSION = 1
+
+
+def trace_file(recording: Recording, rate: float) -> bytes:
+    """The rows nearest to that rate, and always the last."""
+    count = len(recording.time)
+    every = max(1, round(1 / (rate * recording.dt)))
+    rows = np.union1d(np.arange(0, count, every), [count - 1])
+    reals = {
+        "com": recording.com,
+        "com_velocity": recording.com_velocity,
+        "cop": recording.zmp,
+        "loads": recording.loads,
+        "sole_positions": recording.sole_positions,
+        "push_force": recording.push_force,
+        "commanded_torque": recording.commanded_torque,
+        "torque": recording.torque,
+        "qpos": recording.qpos,
+        "qvel": recording.qvel,
+    }
+    with np.errstate(over="ignore"):
+        arrays: dict[str, Any] = {key: each[rows].astype(np.float32) for key, each in reals.items()}
+    buffer = io.BytesIO()
+    np.savez(
+        buffer,
+        version=VERSION,
+        joint_names=recording.joint_names,
+        foot_names=foot_names(recording.loads.shape[1]),
+        torque_limits=recording.torque_limits,
+        time=recording.time[rows],
+        contact=recording.contact[rows],
+        phase=recording.phase[rows],
+        **arrays,
+    )
+    return buffer.getvalue()
+
+
+def motion_digest(recording: Recording) -> str:
+    """A hash of every bit of every tick's positions, velocities and torques."""
+    digest = hashlib.sha256()
+    for values in (recording.qpos, recording.qvel, recording.commanded_torque, recording.torque):
+        digest.update(values.tobytes())
+    return digest.hexdigest()[:32]

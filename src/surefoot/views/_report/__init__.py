@@ -1,0 +1,1 @@
+"""Reports, each one HTML file."""

@@ -1,0 +1,166 @@
+"""A report as one HTML file that needs no network."""
+
+import base64
+import functools
+import math
+import numbers
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+import surefoot
+from surefoot._arguments import unknown_name
+from surefoot.errors import InputError
+from surefoot.views import _style
+
+if TYPE_CHECKING:
+    from surefoot.sim import Recording
+
+_TONES = ("info", "good", "warning", "bad")
+
+
+class Page:
+    """A report, built from the top down. All text is shown as given, never read as HTML.
+
+    Args:
+        title: Its heading.
+        summary: A sentence or two under the heading.
+        tags: Short labels on what kind of evidence it holds, such as "simulation".
+    """
+
+    def __init__(self, title: str, *, summary: str = "", tags: Sequence[str] = ()) -> None:
+        self.title, self.summary, self.tags = title, summary, list(tags)
+        self._blocks: list[dict[str, Any]] = []
+
+    def _add(self, kind: str, **content: Any) -> None:
+        self._blocks.append({"kind": kind, **content})
+
+    def heading(self, text: str) -> None:
+        """Start a section."""
+        self._add("heading", text=text)
+
+    def text(self, text: str) -> None:
+        """Add a paragraph."""
+        self._add("text", text=text)
+
+    def code(self, text: str) -> None:
+        """Add a command or listing, with its lines kept."""
+        self._add("code", text=text)
+
+    def note(self, text: str, *, tone: str = "info") -> None:
+        """Add a paragraph that stands out. `tone` is "info", "good", "warning" or "bad"."""
+        if tone not in _TONES:
+            raise unknown_name("tone", tone, _TONES)
+        self._add("note", text=text, tone=tone)
+
+    def facts(self, values: Mapping[str, object]) -> None:
+        """Add a row of headline figures, such as `{"Speed": "0.50 m/s", "Steps": 24}`."""
+        self._add("facts", pairs=[(label, shown(value)) for label, value in values.items()])
+
+    def table(
+        self, header: Sequence[str], rows: Iterable[Sequence[object]], *, caption: str = ""
+    ) -> None:
+        """Add a table. Floats show four significant digits; pass strings for any other form."""
+        cells = [[shown(value) for value in row] for row in rows]
+        if any(len(row) != len(header) for row in cells):
+            raise InputError(f"each row of this table needs {len(header)} cells, like its header")
+        numeric = [all(map(_looks_numeric, column)) for column in zip(*cells, strict=True)]
+        numeric = numeric or [False] * len(header)
+        self._add("table", header=list(header), rows=cells, numeric=numeric, caption=caption)
+
+    @contextmanager
+    def plot(
+        self,
+        caption: str = "",
+        *,
+        rows: int = 1,
+        columns: int = 1,
+        height: float = 3.2,
+        width: float = _style.WIDTH,
+        **options: Any,
+    ) -> Iterator[Any]:
+        """Add a plot in the common style: `with page.plot("Speed") as axes: axes.plot(t, v)`.
+
+        Sizes are in inches. `options` go to Matplotlib's `Figure.subplots`, whose axes it yields.
+        Labels are plain text, without Matplotlib's dollar-sign mathematics.
+        """
+        with _style.styled_figure(height, width) as figure:
+            yield figure.subplots(rows, columns, **options)
+            self.figure(figure, caption=caption)
+
+    def figure(self, figure: Figure, *, caption: str = "") -> None:
+        """Add a finished Matplotlib figure."""
+        image, inches = _style.png(figure)
+        share = min(100, round(100 * inches / _style.WIDTH))
+        self._add("image", source=_uri("image/png", image), text=caption, share=share)
+
+    def download(self, filename: str, content: str | bytes) -> None:
+        """Add a link that saves `content`, which the page carries within it."""
+        data = content.encode() if isinstance(content, str) else content
+        self._add("download", text=filename, source=_uri("application/octet-stream", data))
+
+    def replay(self, recording: "Recording", *, caption: str = "") -> None:
+        """Add a 3D replay of a run that was simulated in this process."""
+        from surefoot.views._report.replay import replay_data
+
+        self._add("replay", source=replay_data(recording), text=caption)
+
+    @contextmanager
+    def folded(self, summary: str) -> Iterator[None]:
+        """What is added within the block stays hidden until the reader opens `summary`."""
+        self._add("fold", text=summary)
+        try:
+            yield
+        finally:
+            self._add("unfold")
+
+    def html(self) -> str:
+        """The whole page."""
+        template = _environment().get_template("page.html")
+        return template.render(page=self, blocks=self._blocks, version=surefoot.__version__)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the page, making its folder if need be, and return its path."""
+        target, text = Path(path), self.html()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text, encoding="utf-8", errors="replace")
+        return target
+
+
+def shown(value: object) -> str:
+    """A value as a reader wants it."""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, numbers.Integral):
+        return str(value)
+    if isinstance(value, numbers.Real):
+        real = float(value) + 0.0
+        if math.isnan(real):
+            return "–"
+        return f"{real:.0f}" if 1e4 <= abs(real) < 1e9 else f"{real:.4g}".replace("inf", "∞")
+    return "–" if value is None else str(value)
+
+
+def _looks_numeric(cell: str) -> bool:
+    return cell in ("", "–") or (len(cell) < 28 and cell.lstrip("+-−±≥≤<> ")[:1] in "0123456789∞")
+
+
+def _uri(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("assets")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )

@@ -1,0 +1,1 @@
+"""The skill of walking on given footholds."""
