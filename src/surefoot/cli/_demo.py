@@ -74,9 +74,9 @@ def _robot_argument(chosen: demos.Demo, robot: str | None) -> dict[str, Any]:
 
 
 def _list(json: bool) -> None:
-    demos = [(each.name, each.summary, "robot" in each.parameters) for each in demos.catalogue()]
+    rows = [(each.name, each.summary, "robot" in each.parameters) for each in demos.catalogue()]
     if json:
-        _output.print_json([{"name": n, "summary": s, "takes_robot": r} for n, s, r in demos])
+        _output.print_json([{"name": n, "summary": s, "takes_robot": r} for n, s, r in rows])
         return
     _output.print_table(
         (name + " *" * takes_robot, summary) for name, summary, takes_robot in demos

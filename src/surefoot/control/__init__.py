@@ -39,11 +39,20 @@ from surefoot.control._term import Task
 
 # isort: split
 # For Surefoot's other packages. What is not in `__all__` is not public.
+from surefoot.control._body_link import Arrangement as Arrangement
+from surefoot.control._body_link import BodyController as BodyController
+from surefoot.control._body_link import FrameReader as FrameReader
+from surefoot.control._body_link import aim as aim
+from surefoot.control._body_link import aim_posture as aim_posture
+from surefoot.control._body_link import contact_centre as contact_centre
+from surefoot.control._body_link import contact_patch as contact_patch
 from surefoot.control._controller import LATEST_TICK as LATEST_TICK
 from surefoot.control._frames import FrameLike as FrameLike
 from surefoot.control._frames import frame_name as frame_name
 from surefoot.control._frames import locate as locate
+from surefoot.control._limits.distances import DistanceLimits as DistanceLimits
 from surefoot.control._tasks.posture import joint_addresses as joint_addresses
+from surefoot.control._tasks.reach import ReachTask as ReachTask
 
 __all__ = [
     "AngularMomentumTask",
