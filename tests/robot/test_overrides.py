@@ -40,7 +40,7 @@ def test_a_stated_sole_gives_a_shapeless_robot_something_to_stand_on(
 ):
     text = re.sub("<collision>.*?</collision>", "", plain.path.read_text())
     with pytest.raises(sf.InputError, match=r"no collision shapes.*`soles`"):
-        load_text(text)._require_biped()
+        require_biped(load_text(text))
     corners = [[x, y, -0.07] for x in (-0.06, 0.14) for y in (-0.04, 0.04)]
     robot = load_text(text, overrides={"soles": {"left_foot": corners, "right_foot": corners}})
     require_biped(robot)
@@ -61,8 +61,8 @@ def test_directions_and_feet(plain, assert_stands):
 
 def test_unlimited_knees_bend_as_told(plain, load_text):
     text = plain.path.read_text().replace('"revolute"', '"continuous"')
-    assert load_text(text)._anatomy.knees_forward
-    assert not load_text(text, overrides={"knees": "backward"})._anatomy.knees_forward
+    assert limbs_of(load_text(text)).knees_forward
+    assert not limbs_of(load_text(text, overrides={"knees": "backward"})).knees_forward
 
 
 def test_a_biped_can_be_bolted_down(plain):

@@ -52,7 +52,7 @@ def json_only(enabled: bool) -> Iterator[None]:
 def print_json(document: object) -> None:
     """Print the one JSON document. Arrays become lists, and NaN and infinity become null."""
     stream = _document_stream.pop() if _document_stream else sys.stdout
-    print(json.dumps(_plain(document), indent=2, default=str), file=stream, flush=True)
+    print(json.dumps(plain(document), indent=2, default=str), file=stream, flush=True)
 
 
 def print_error(message: str) -> None:
@@ -91,11 +91,11 @@ def _print_labelled(label: str, message: object, color: str) -> None:
     console(stderr=True).print(text, soft_wrap=True)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): _plain(each) for key, each in value.items()}
+        return {str(key): plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [plain(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -16,7 +16,7 @@ def run_fit(values: dict[str, Any], file: Path, folder: Path, jobs: int | None, 
     _options.output_folder(folder)
     with _output.progress("Fitting", None):
         fit = fit_declared(values, file, jobs)
-    document = _output._plain(_document(fit) | {"declared": values})
+    document = _output.plain(_document(fit) | {"declared": values})
     (folder / "fit.json").write_text(dumps(document, indent=1), encoding="utf-8")
     page = fit_report(fit).save(folder / "fit.html")
     if json:

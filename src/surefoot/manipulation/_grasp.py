@@ -30,7 +30,7 @@ class _Fingers(Hold):
         super().__init__(
             robot, payload, grips, stiffness=_STIFFNESS, grip_stiffness=_STIFFNESS, dt=dt
         )
-        self._squeezer, self.feasible = grasps._Squeezer(fingers, np.zeros(3)), True
+        self._squeezer, self.feasible = grasps.Squeezer(fingers, np.zeros(3)), True
         self._levers = np.array([finger.position for finger in fingers]) - self._places
 
     def _distribute(self, net: Array) -> Array:

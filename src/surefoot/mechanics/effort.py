@@ -67,7 +67,7 @@ def least_effort_posture(
     from scipy.optimize import Bounds, minimize
 
     _checks.floating(model)
-    problem = _Problem(model, start, _supported.checked_patches(patches), torque_limits)
+    problem = _PostureProgram(model, start, _supported.checked_patches(patches), torque_limits)
     low, high = _joints.joint_room(model, problem.start)
     unbounded = np.full(len(problem.guess) - model.nv, np.inf)
     found = minimize(
@@ -100,7 +100,7 @@ def least_effort_posture(
     )
 
 
-class _Problem:
+class _PostureProgram:
     """Unknowns: a step from the start (nv,), then each wrench in its cone's basis, over weight."""
 
     def __init__(

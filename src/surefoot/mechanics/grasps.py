@@ -160,10 +160,10 @@ def finger_forces(
     If no forces give `net`, they come as near as they can.
     """
     wanted = finite_array("net", net, (6,))
-    return _Squeezer(fingers, about).solve(wanted, number("least", least, at_least=0))
+    return Squeezer(fingers, about).solve(wanted, number("least", least, at_least=0))
 
 
-class _Squeezer:
+class Squeezer:
     """`finger_forces` for a grasp that stays the same, warm-started from the last answer."""
 
     def __init__(self, fingers: Sequence[Finger], about: ArrayLike) -> None:
@@ -183,7 +183,7 @@ class _Squeezer:
         missed = np.abs(self._G @ found.x - net).max()
         return FingerForces(
             wrenches=(self._to_wrenches @ found.x).reshape(-1, 6),
-            feasible=bool(missed <= 1e-7 * (1 + np.abs(net).max())),
+            feasible=bool(found.status and missed <= 1e-7 * (1 + np.abs(net).max())),
         )
 
 

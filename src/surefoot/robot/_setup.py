@@ -70,7 +70,7 @@ def set_up(builder: SpecBuilder, findings: Findings) -> Setup:
             layout.tree, qpos, in_legs=in_legs, fixed=not floating, findings=findings
         ),
     )
-    limbs = _anatomy(layout, poser, tuple(obstacles))
+    limbs = _measure_limbs(layout, poser, tuple(obstacles))
     torso = layout.tree.name(layout.torso)
     report_guesses(layout, limbs, overrides, floating, builder.is_free, findings)
     stance = qpos[0 if floating else 7 :]
@@ -192,7 +192,7 @@ def _vertical_extent(poser: Poser) -> tuple[float, float]:
     return float(heights.min()), float(heights.max())
 
 
-def _anatomy(layout: Layout, poser: Poser, obstacles: tuple[str, ...]) -> Limbs:
+def _measure_limbs(layout: Layout, poser: Poser, obstacles: tuple[str, ...]) -> Limbs:
     legs, anchors = layout.legs, poser.data.xanchor
 
     def name(joint: int) -> str:

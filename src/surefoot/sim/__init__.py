@@ -23,9 +23,12 @@ from surefoot.sim._presets import ground_scale as ground_scale
 from surefoot.sim._presets import named_terrain as named_terrain
 from surefoot.sim._presets import terrains_for as terrains_for
 from surefoot.sim._recording import LOADED as LOADED
+from surefoot.sim._recording import recorded_scene as recorded_scene
+from surefoot.sim._recording import with_scene as with_scene
 from surefoot.sim._scene import TERRAIN as TERRAIN
 from surefoot.sim._scene import Scene as Scene
 from surefoot.sim._scene import compile_quietly as compile_quietly
+from surefoot.sim._simulation import simulated_scene as simulated_scene
 from surefoot.sim._terrain import Profile as Profile
 
 __all__ = [

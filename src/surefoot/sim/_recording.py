@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import zipfile
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -234,3 +234,13 @@ class Recording:
             return cls(**header, **arrays, extras=extras)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} is a damaged recording: {error}") from None
+
+
+def recorded_scene(recording: Recording) -> Scene | None:
+    """What a run is drawn from; `None` if it came from a file or from another process."""
+    return recording._scene
+
+
+def with_scene(recording: Recording, scene: Scene) -> Recording:
+    """The same run, to be drawn from `scene`."""
+    return replace(recording, _scene=scene)

@@ -230,6 +230,11 @@ class Simulation:
         return False
 
 
+def simulated_scene(simulation: Simulation) -> Scene:
+    """What its model was compiled from."""
+    return simulation._scene
+
+
 def _actors(robot: Any, controller: Any, options: dict[str, Any]) -> tuple[Actor, ...]:
     valid = [each.name for each in dataclasses.fields(Actor)][2:]
     for name in options.keys() - valid:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from surefoot._arguments import Array
 from surefoot.errors import InputError
-from surefoot.sim import TERRAIN, Recording, Scene
+from surefoot.sim import TERRAIN, Recording, Scene, recorded_scene
 
 _GEOM = mujoco.mjtGeom
 _DRAWN_GROUPS = 3  # MuJoCo shows the geom groups below this one
@@ -29,14 +29,14 @@ class DrawnShape:
 
 
 def scene_of(recording: Recording) -> Scene:
-    if recording._scene is None:
+    if (scene := recorded_scene(recording)) is None:
         raise InputError(
             "a recording that was loaded or sent from another process holds no shapes to draw. "
             "Run its simulation again here: it repeats exactly."
         )
     if not len(recording.time):
         raise InputError("the recording is empty, so there is nothing to show")
-    return recording._scene
+    return scene
 
 
 def drawn(model: mujoco.MjModel) -> list[int]:

@@ -20,7 +20,7 @@ class _Record(Table):
     conditions: dict[str, Any] = Field(default={})
 
 
-class _Fit(Table):
+class _FitTable(Table):
     parameters: dict[str, Any]
     calibration: list[_Record]
     held_out: list[_Record]
@@ -28,7 +28,7 @@ class _Fit(Table):
 
 class _Tables(Table):
     log: LogFormat = LogFormat()
-    fit: _Fit
+    fit: _FitTable
 
 
 class _LogOnly(Table):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from surefoot.errors import InputError
 from surefoot.studies._run import package
-from surefoot.studies._spec import code as _code
+from surefoot.studies._spec.code import unpack
 from surefoot.studies._spec.study import Study
 
 
@@ -34,7 +34,7 @@ class Bundle:
 
     def open(self, folder: Path) -> package.Package:
         """Write its files into an empty folder."""
-        _code.unpack(self.code, folder)
+        unpack(self.code, folder)
         job = pickle.loads(self.job)
         if package.model_hash(job.robot) != self.model:
             raise InputError(

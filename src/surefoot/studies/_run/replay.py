@@ -8,10 +8,10 @@ from typing import Any
 
 from surefoot.errors import InputError
 from surefoot.robot import Robot, resolve
-from surefoot.sim import Recording
+from surefoot.sim import Recording, simulated_scene, with_scene
 from surefoot.studies._analysis.outcomes import UNFINISHED
-from surefoot.studies._run import package as _package
 from surefoot.studies._run.job import Job
+from surefoot.studies._run.package import model_hash, pack, pickled
 from surefoot.studies._run.runners import Pool
 from surefoot.studies._run.setup import simulation_of
 from surefoot.studies._spec import code
@@ -63,21 +63,21 @@ def replay(
         raise InputError(f"trial {id} has not run yet. Run the study again to finish it")
     trial = Trial(**{each.name: stored[each.name] for each in dataclasses.fields(Trial)})
     robot = robot or stored_robot(origin)
-    if _package.model_hash(robot) != origin.manifest["robot"]["sha256"]:
+    if model_hash(robot) != origin.manifest["robot"]["sha256"]:
         warnings.warn("the robot's model is not the one that the study ran on", stacklevel=3)
     (contender,) = (each for each in plan.declared.controller if each.label == trial.controller)
     declared = plan.declared.model_copy(update={"controller": [contender], "traces": "none"})
     source = _source(origin, contender.label, contender.use, function)
     job = Job(declared, plan.tables, robot, {contender.label: source})
-    package = _package.pack(job, _paths(origin))
+    package = pack(job, _paths(origin))
     with contextlib.closing(Pool(package, 1, recordings=True)) as pool:
         (finished,) = pool.run_all([trial])
     recording = finished.recording
     if recording is not None:
         conditions = conditions_of(plan.tables, trial.conditions)
         idle = Idle(conditions.timing.timestep)
-        scene = simulation_of(robot, idle, conditions, declared.outcomes, trial.seed)._scene
-        recording = dataclasses.replace(recording, _scene=scene)
+        simulation = simulation_of(robot, idle, conditions, declared.outcomes, trial.seed)
+        recording = with_scene(recording, simulated_scene(simulation))
     return Replay(trial=finished.record, stored=stored, robot=robot, recording=recording)
 
 
@@ -99,7 +99,7 @@ def _source(
     if function is None and origin.study is not None:
         function = origin.study._functions.get(label)
     if function is not None:
-        return _package.pickled(function)
+        return pickled(function)
     module, name = split_name(use)
     if label in origin.manifest["functions"] and (module == "__main__" or "<" in name):
         raise InputError(

@@ -27,7 +27,7 @@ def main() -> None:
         except BrokenPipeError:
             os._exit(0)
 
-    from surefoot.studies._run import job as _job
+    from surefoot.studies._run.job import environment, run_trial
 
     payload, paths = inbox.get()
     sys.path[:0] = paths
@@ -38,13 +38,13 @@ def main() -> None:
         return answer(error)
     except Exception as error:
         return answer(InputError(f"a worker cannot load the study: {error!r}"))
-    answer(_job.environment())
+    answer(environment())
     while True:
         trial, keep_recording = pickle.loads(inbox.get())
         # This watchdog needs no interpreter lock, so it also ends an orphan that hangs in C.
         faulthandler.dump_traceback_later(job.declared.timeout + _ORPHAN_GRACE, exit=True)
         factory = factories[trial.controller]
-        finished = _job.run_trial(job, factory, trial, keep_recording=keep_recording)
+        finished = run_trial(job, factory, trial, keep_recording=keep_recording)
         faulthandler.cancel_dump_traceback_later()
         answer(finished)
 

@@ -37,7 +37,7 @@ def preflight(plan: Plan, robot: Robot) -> None:
     if last_call >= min(plan.values("seconds")):
         raise InputError(f"call.at must be below seconds, not {last_call:g}")
     built_in = {
-        each.label: _Recorder(each, robot, plan)
+        each.label: _OrderCheck(each, robot, plan)
         for each in plan.declared.controller
         if each.use in BUILT_IN
     }
@@ -62,7 +62,7 @@ def _check_bodies(plan: Plan, robot: Robot) -> None:
             raise unknown_name(f"body in {key}", name, bodies)
 
 
-class _Recorder:
+class _OrderCheck:
     """A built-in controller, made once to see whether it takes the study's orders."""
 
     def __init__(self, contender: Contender, robot: Robot, plan: Plan) -> None:

@@ -14,9 +14,20 @@ import filelock
 from surefoot.errors import InputError
 from surefoot.studies._files import DRAFT, write_whole
 from surefoot.studies._run.job import Finished
-from surefoot.studies._spec import code as _code
+from surefoot.studies._spec.code import unpack
 from surefoot.studies._spec.study import plan_of
-from surefoot.studies._store import folder as _folder
+from surefoot.studies._store.folder import (
+    CODE,
+    FORMAT,
+    LEDGER,
+    LOCK,
+    MANIFEST,
+    TRACES,
+    VERSION,
+    read_ledger,
+    read_manifest,
+    trace_name,
+)
 
 _WAITING, _FAILED, _SURVIVED = 0, 1, 2
 
@@ -28,7 +39,7 @@ def locked(folder: Path) -> Iterator[None]:
         raise InputError(f"results go in a folder, and {folder} is a file")
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with filelock.FileLock(folder / _folder.LOCK, blocking=False):
+        with filelock.FileLock(folder / LOCK, blocking=False):
             yield
     except filelock.Timeout:
         raise InputError(
@@ -46,20 +57,20 @@ class Ledger:
     def __init__(self, folder: Path, identity: Mapping[str, Any]) -> None:
         self._folder, self._success = folder, identity["study"]["outcomes"]["success"]
         self._fates = bytearray(identity["trials"])
-        self._new = not (folder / _folder.MANIFEST).exists()
+        self._new = not (folder / MANIFEST).exists()
         self._end = self.stored = 0
-        for name in (_folder.LEDGER, _folder.TRACES, _folder.CODE) if self._new else ():
+        for name in (LEDGER, TRACES, CODE) if self._new else ():
             if (folder / name).exists():
                 raise InputError(
-                    f"{folder} already holds {name}, but no {_folder.MANIFEST} to say of which "
+                    f"{folder} already holds {name}, but no {MANIFEST} to say of which "
                     "study. Choose another folder"
                 )
-        self._manifest = _new_manifest(identity) if self._new else _folder.read_manifest(folder)
+        self._manifest = _new_manifest(identity) if self._new else read_manifest(folder)
         if not self._new and (difference := _difference(self._manifest, identity)):
             raise InputError(
                 f"{folder} holds a different study: {difference}. Choose another folder"
             )
-        for record, _, end in _folder.read_ledger(folder, len(self._fates)):
+        for record, _, end in read_ledger(folder, len(self._fates)):
             self._note(record)
             self._end = end
 
@@ -73,13 +84,13 @@ class Ledger:
         """Store the study if it is new, and clear away what an interruption left half written."""
         if self._new:
             self._save_manifest()
-        copies = self._folder / _folder.CODE
+        copies = self._folder / CODE
         for name, path in code.items():
             if not (copies / name).exists():
-                _code.unpack({name: path.read_bytes()}, copies)
-        for draft in (self._folder / _folder.TRACES).glob(f".*.npz{DRAFT}"):
+                unpack({name: path.read_bytes()}, copies)
+        for draft in (self._folder / TRACES).glob(f".*.npz{DRAFT}"):
             draft.unlink()
-        with (self._folder / _folder.LEDGER).open("a+b") as file:
+        with (self._folder / LEDGER).open("a+b") as file:
             file.truncate(self._end)
             file.seek(max(self._end - 1, 0))
             if file.read(1) not in (b"", b"\n"):
@@ -90,11 +101,11 @@ class Ledger:
         record: dict[str, Any] = dict(finished.record)
         record |= {"environment": self._index(finished.environment)}
         if finished.trace is not None:
-            record["trace"] = _folder.trace_name(record["id"])
-            (self._folder / _folder.TRACES).mkdir(exist_ok=True)
+            record["trace"] = trace_name(record["id"])
+            (self._folder / TRACES).mkdir(exist_ok=True)
             write_whole(self._folder / record["trace"], finished.trace)
         line = memoryview(json.dumps(record).encode() + b"\n")
-        with (self._folder / _folder.LEDGER).open("ab", buffering=0) as file:
+        with (self._folder / LEDGER).open("ab", buffering=0) as file:
             end = file.tell()
             try:
                 while line:
@@ -122,12 +133,12 @@ class Ledger:
 
     def _save_manifest(self) -> None:
         text = json.dumps(self._manifest, indent=1)
-        write_whole(self._folder / _folder.MANIFEST, text.encode() + b"\n")
+        write_whole(self._folder / MANIFEST, text.encode() + b"\n")
 
 
 def _new_manifest(identity: Mapping[str, Any]) -> dict[str, Any]:
     began = datetime.now(UTC).isoformat(timespec="seconds")
-    head = {"format": _folder.FORMAT, "version": _folder.VERSION, "began": began}
+    head = {"format": FORMAT, "version": VERSION, "began": began}
     return head | dict(identity) | {"environments": []}
 
 

@@ -22,7 +22,7 @@ from surefoot.studies._run.replay import Replay, StoredStudy, replay, stored_rob
 from surefoot.studies._spec.controllers import Factory
 from surefoot.studies._spec.plan import IMPULSE
 from surefoot.studies._spec.study import Study, plan_of
-from surefoot.studies._store import folder as _folder
+from surefoot.studies._store.folder import LEDGER, MANIFEST, read_ledger, read_manifest, trace_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +56,8 @@ class Results:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        self.manifest = _folder.read_manifest(self.folder)
-        with naming(self.folder / _folder.MANIFEST):
+        self.manifest = read_manifest(self.folder)
+        with naming(self.folder / MANIFEST):
             self._plan = plan_of(self.manifest["study"])
         self._study: Study | None = None
 
@@ -71,7 +71,7 @@ class Results:
     def _starts(self) -> "array[int]":
         """The byte at which each trial's line starts, or -1."""
         starts = array("q", [-1]) * len(self)
-        for record, start, _ in _folder.read_ledger(self.folder, len(self)):
+        for record, start, _ in read_ledger(self.folder, len(self)):
             starts[record["id"]] = start
         return starts
 
@@ -92,7 +92,7 @@ class Results:
         return record
 
     def _read(self, ids: range) -> Iterator[dict[str, Any]]:
-        starts, path = self._starts, self.folder / _folder.LEDGER
+        starts, path = self._starts, self.folder / LEDGER
         with (path if path.exists() else Path(os.devnull)).open("rb") as file:
             for id in ids:
                 if starts[id] < 0:
@@ -138,7 +138,7 @@ class Results:
         if "trace" not in self.trial(id):
             raise InputError(f"trial {id} has no stored trace. A replay gives its whole recording")
         try:
-            with (self.folder / _folder.trace_name(id)).open("rb") as file:
+            with (self.folder / trace_name(id)).open("rb") as file:
                 return dict(np.load(file))
         except Exception as error:
             raise InputError(f"cannot read the trace of trial {id}: {error}") from None

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from surefoot._geometry import euler_quaternion
-from surefoot.sim import TERRAIN, compile_quietly
+from surefoot.sim import TERRAIN, compile_quietly, simulated_scene
 from surefoot.views._live.overlays import Overlays
 from surefoot.views._live.session import Session
 from surefoot.views._shapes import DrawnShape, shapes, with_creases
@@ -45,7 +45,7 @@ class LiveScene:
         self.overlays = Overlays(self._scene, session)
         self._ground: list[Any] = []
         self._bodies: dict[int, Any] = {}
-        model = compile_quietly(session.simulation._scene.spec())
+        model = compile_quietly(simulated_scene(session.simulation).spec())
         for index, shape in enumerate(shapes(model, np.zeros((2, 2)), triangles=_TRIANGLES)):
             if not shape.is_ground:
                 name = f"/world/body{shape.body}"
