@@ -54,6 +54,9 @@ def test_a_planar_arm_strikes_in_its_plane(tmp_path):
     kinematics = Kinematics(arm)
     strike = plan_strike(arm, "tip", kinematics.position("tip"))
     kinematics.update(sf.State(0, *strike.at(0)[:2]))
+    assert strike.converged
+    plain = plan_strike(arm, "tip", Kinematics(arm).position("tip"), optimise_posture=False)
+    assert strike.impulse > 1.1 * plain.impulse
     assert strike.speed > 0.1
     assert kinematics.twist("tip")[:3] == pytest.approx([0, 0, -strike.speed], abs=2e-3)
 

@@ -78,9 +78,7 @@ def _list(json: bool) -> None:
     if json:
         _output.print_json([{"name": n, "summary": s, "takes_robot": r} for n, s, r in rows])
         return
-    _output.print_table(
-        (name + " *" * takes_robot, summary) for name, summary, takes_robot in demos
-    )
+    _output.print_table((name + " *" * takes_robot, summary) for name, summary, takes_robot in rows)
     _output.console().print("\nRun one with `surefoot demo NAME`. Those with * take --robot.")
 
 

@@ -40,6 +40,8 @@ class Strike:
         speed: Of the striking frame, in m/s.
         impulse: Predicted, in N s.
         zmp: (2,) predicted during the blow; NaN for a fixed base.
+        converged: Whether every search ended at a local optimum. If not, the strike still keeps
+            all limits, but a harder or a smoother one may be near.
     """
 
     joints: tuple[str, ...]
@@ -47,6 +49,7 @@ class Strike:
     speed: float
     impulse: float
     zmp: Array
+    converged: bool = True
     _frame: FrameLike = field(repr=False)
     _direction: Array = field(repr=False)
     _detour: Array = field(repr=False)
@@ -115,22 +118,23 @@ def plan_strike(
     )
     arm = StrikingArm(robot, frame, number("margin", margin, at_least=0))
     search = ImpactSearch(arm, aim)
-    for blow, rates in search.optimised() if optimise_posture else search.plain():
+    for blow, rates, converged in search.optimised() if optimise_posture else search.plain():
         follow_through = choose_spline(arm, aim, blow.angles, blow.after(rates), after=True)
         approach = follow_through and choose_spline(arm, aim, blow.angles, rates, after=False)
-        detour = choose_detour(arm, aim, approach.rest) if approach else None
-        if approach and follow_through and detour is not None:
+        detour = choose_detour(arm, aim, approach[0].rest) if approach else None
+        if approach and follow_through and detour:
             return Strike(
                 joints=tuple(robot.joint_names[index] for index in arm.indices),
                 virtual_mass=blow.mass,
                 speed=blow.speed(rates),
                 impulse=blow.impulse(rates),
                 zmp=blow.zmp(rates),
+                converged=converged and approach[1] and follow_through[1] and detour.converged,
                 _frame=frame,
                 _direction=aim.direction,
-                _detour=detour,
-                _approach=approach,
-                _follow_through=follow_through,
+                _detour=detour.x,
+                _approach=approach[0],
+                _follow_through=follow_through[0],
             )
     raise InputError(
         "no wind-up, approach and follow-through keep within the limits and in balance; lower "

@@ -1,11 +1,14 @@
 """The first half of planning a strike: the posture and velocity at impact."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from surefoot._arguments import Array
 from surefoot.errors import InputError
+from surefoot.manipulation._strike_sqp import Optimum, Terms, minimise
 from surefoot.manipulation._strike_swing import judge, steady_spline
-from surefoot.manipulation._striking_arm import Aim, StrikingArm, Terms, minimise
+from surefoot.manipulation._striking_arm import Aim, StrikingArm
 from surefoot.mechanics import constraints, impacts, rigid_body
 from surefoot.mechanics.spatial import null_basis, wrench_transform
 
@@ -64,6 +67,18 @@ class Impact:
         return np.concatenate([room for _, room in swings])
 
 
+class Blow(NamedTuple):
+    """A posture, the joints' rates in it, and whether the search for them converged."""
+
+    impact: Impact
+    rates: Array
+    converged: bool
+
+    @property
+    def impulse(self) -> float:
+        return self.impact.impulse(self.rates)
+
+
 class ImpactSearch:
     """Finds blows and joint rates with the most m_v v, square on to the target."""
 
@@ -79,11 +94,12 @@ class ImpactSearch:
             raise InputError(
                 f"{arm.robot.name} cannot reach {aim.target} in its stance, in balance"
             )
-        self._plain = blow = self._impact(plain)
+        self._plain_converged = plain.converged
+        self._plain = blow = self._impact(plain.x)
         bound = impacts.fastest_velocity(blow.jacobian, aim.direction, self._fastest)
         self._unit = blow.impulse(bound)
 
-    def plain(self) -> list[tuple[Impact, Array]]:
+    def plain(self) -> list[Blow]:
         """The hardest blow in the posture nearest the stance, if any, then gentler ones."""
 
         def terms(shares: Array) -> Terms:
@@ -91,22 +107,25 @@ class ImpactSearch:
             return cost, zero[3:], positive
 
         found = minimise(terms, np.zeros(self._count), self._shares, _ITERATIONS)
-        return self._blows([] if found is None else [np.r_[self._plain.angles, found]])
+        if found is None:
+            return []
+        converged = found.converged and self._plain_converged
+        return self._blows(Optimum(np.r_[self._plain.angles, found.x], converged))
 
-    def optimised(self) -> list[tuple[Impact, Array]]:
+    def optimised(self) -> list[Blow]:
         """A local optimum of posture and rates together, and the plain blow: the harder first."""
         start = np.r_[self._plain.angles, np.zeros(self._count)]
         found = minimise(self._terms, start, np.vstack([self._ranges, self._shares]), _ITERATIONS)
-        blows = self._blows([] if found is None else [found]) + self.plain()
-        return sorted(blows, key=lambda each: -each[0].impulse(each[1]))
+        blows = ([] if found is None else self._blows(found)) + self.plain()
+        # Whichever blow is struck, it is the hardest only if the wider search was finished.
+        finished = found is not None and found.converged
+        blows = [blow._replace(converged=blow.converged and finished) for blow in blows]
+        return sorted(blows, key=lambda blow: -blow.impulse)
 
-    def _blows(self, found: list[Array]) -> list[tuple[Impact, Array]]:
-        blows = [
-            (self._impact(x[: self._count]), share * x[self._count :] * self._fastest)
-            for x in found
-            for share in _EASED
-        ]
-        return [(blow, rates) for blow, rates in blows if blow.impulse(rates) > 1e-3 * self._unit]
+    def _blows(self, found: Optimum) -> list[Blow]:
+        impact, shares = self._impact(found.x[: self._count]), found.x[self._count :]
+        blows = [Blow(impact, each * shares * self._fastest, found.converged) for each in _EASED]
+        return [blow for blow in blows if blow.impulse > 1e-3 * self._unit]
 
     def _impact(self, angles: Array) -> Impact:
         if (key := angles.tobytes()) not in self._known:

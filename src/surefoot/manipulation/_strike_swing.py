@@ -7,7 +7,8 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 from surefoot._arguments import Array
-from surefoot.manipulation._striking_arm import Aim, StrikingArm, Terms, minimise
+from surefoot.manipulation._strike_sqp import Optimum, Terms, minimise
+from surefoot.manipulation._striking_arm import Aim, StrikingArm
 
 _SAMPLES = np.linspace(0, 1, 11)[:-1]  # shares of a spline at which the limits are checked
 _WAYPOINTS = np.linspace(0.2, 0.8, 13)  # likewise of the wind-up, which hardly moves at its ends
@@ -92,8 +93,11 @@ def judge(arm: StrikingArm, aim: Aim, spline: Spline, shares: Array) -> tuple[fl
 
 def choose_spline(
     arm: StrikingArm, aim: Aim, angles: Array, rates: Array, *, after: bool
-) -> Spline | None:
-    """The approach or the follow-through with the least ∫|L|² dt, if any keeps all limits."""
+) -> tuple[Spline, bool] | None:
+    """The approach or the follow-through with the least ∫|L|² dt, and whether that is shown.
+
+    It is `None` if none keeps all limits.
+    """
     first = steady_spline(angles, rates, after=after)
     unit = judge(arm, aim, first, _SAMPLES)[0] or 1.0
 
@@ -106,10 +110,10 @@ def choose_spline(
 
     bounds = np.vstack([np.column_stack([arm.lower, arm.upper]), _DURATIONS])
     found = minimise(terms, np.r_[first.rest, _FIRST_DURATION], bounds, 25)
-    return None if found is None else spline(found)
+    return None if found is None else (spline(found.x), found.converged)
 
 
-def choose_detour(arm: StrikingArm, aim: Aim, end: Array) -> Array | None:
+def choose_detour(arm: StrikingArm, aim: Aim, end: Array) -> Optimum | None:
     """The least detour that takes the wind-up round the robot and round the target's stand."""
 
     def away(angles: Array) -> float:

@@ -1,9 +1,7 @@
 """A robot in its stance, moved only by the joints between its base and one hand."""
 
 import copy
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import mujoco
 import numpy as np
@@ -17,7 +15,6 @@ from surefoot.mechanics.chains import linkage_constraints
 from surefoot.robot import Robot
 
 _SENSED, _KEPT = 0.04, 0.005  # m: gaps between the robot's own parts that are seen, and kept
-_SLACK = 1e-3  # by which a solution may miss a constraint, in that constraint's own unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,47 +123,3 @@ class StrikingArm:
 
     def zmp(self, com: Array, rate: Array) -> Array:
         return zmp.zmp_from_momentum(com, rate, self.robot.mass, gravity=self._gravity)
-
-
-Terms = tuple[float, Array, Array]
-
-
-def minimise(
-    terms: Callable[[Array], Terms], start: Array, bounds: Array, iterations: int
-) -> Array | None:
-    """By SQP, where `terms` gives the cost, what must be zero and what must be at least zero.
-
-    The answer is the best point met on the way that keeps the constraints, if there was one.
-    """
-    from scipy.optimize import approx_fprime, minimize
-
-    seen: dict[bytes, Terms] = {}
-
-    def term(which: int) -> Callable[[Array], Any]:
-        def get(x: Array) -> Any:
-            if (key := x.tobytes()) not in seen:
-                seen[key] = terms(x)
-            return seen[key][which]
-
-        return get
-
-    first = start.clip(*bounds.T)
-    constraints = [{"type": "ineq", "fun": term(2)}]
-    if np.size(term(1)(first)):
-        # SLSQP gives up on equalities that depend on each other, as those of a planar arm do.
-        # They are judged a little way from the start, which may be a singular posture.
-        slopes = approx_fprime(first + 0.1 * np.cos(np.arange(len(first))), term(1), 1e-6)
-        U, sizes, _ = np.linalg.svd(np.atleast_2d(slopes), full_matrices=False)
-        independent = U[:, sizes > 1e-6]
-        constraints.append({"type": "eq", "fun": lambda x: term(1)(x) @ independent})
-        seen.clear()  # those points may be out of bounds
-    options = {"maxiter": iterations, "ftol": 1e-4, "eps": 1e-6}
-    minimize(
-        term(0), first, method="SLSQP", bounds=bounds, constraints=constraints, options=options
-    )
-    kept = {
-        key: cost
-        for key, (cost, zero, positive) in seen.items()
-        if np.abs(zero).max(initial=0.0) < _SLACK and positive.min() > -_SLACK
-    }
-    return np.frombuffer(min(kept, key=kept.__getitem__)).copy() if kept else None

@@ -17,6 +17,7 @@ from surefoot._geometry import polygons
 from surefoot.errors import InputError
 from surefoot.mechanics import _checks
 from surefoot.mechanics._checks import checked_shares
+from surefoot.mechanics._programs import ranked_optimum
 from surefoot.mechanics.cones import support_margin
 from surefoot.mechanics.redundancy import weighted_inverse
 from surefoot.mechanics.spatial import _in_order, null_basis, pseudoinverse, wrench_map
@@ -91,7 +92,8 @@ def lever_shares(points: ArrayLike, point: ArrayLike) -> Array:
     balance = np.vstack([(places - load).T, np.ones(len(places))])
     if len(places) > 3:
         levels = [hierarchy.Level(np.eye(len(places)), 0, None)]
-        shares = hierarchy.solve([*levels, hierarchy.Level(balance, (0, 0, 1), (0, 0, 1))]).x
+        levels.append(hierarchy.Level(balance, (0, 0, 1), (0, 0, 1)))
+        shares = ranked_optimum("the sharing of the load", levels)
     else:
         shares = pseudoinverse(balance)[:, 2]
     return shares.clip(0) / shares.clip(0).sum()

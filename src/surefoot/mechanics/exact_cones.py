@@ -22,6 +22,7 @@ __all__ = ["Distribution", "WholeBodyOptimum", "optimal_wrenches", "whole_body_o
 _KEPT = 1e-5  # how far a lower rank may move a higher one: interior points need some room
 _RIDGE = 1e-9  # on |x|², which a task of few rows would otherwise leave unbounded
 _NEARLY = 1e-8  # an answer not proved optimal is still taken if its constraints hold this well
+_MET = 1e-4  # of the net wrench: a shortfall that is only the price of `_MISS_WEIGHT`
 _MISS_WEIGHT = 1e3  # of the net wrench's shortfall against the wrenches, where it cannot be met
 
 
@@ -35,12 +36,17 @@ class Distribution:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WholeBodyOptimum:
-    """ν̇ (nv,), the patches' wrenches (k, 6), τ, and the size of each rank's error."""
+    """ν̇ (nv,), the patches' wrenches (k, 6), τ, and the size of each rank's error.
+
+    `converged` is false if the solver stalled on some rank. That rank then has the answer of the
+    one above it, which keeps every limit.
+    """
 
     acceleration: Array
     wrenches: Array
     torque: Array
     errors: tuple[float, ...]
+    converged: bool = True
 
 
 def optimal_wrenches(
@@ -69,11 +75,15 @@ def optimal_wrenches(
     G = wrench_map([patch.position for patch in contacts], about) @ forces.to_wrenches
     W = np.ones(6) if weights is None else _checks.checked_vector("weights", weights, 6)
     cost = np.tile(W, len(contacts))[:, None] * forces.to_wrenches
-    x = forces.minimise(cost, np.zeros(len(cost)), equal=(G, F / size))
+    try:
+        x, stalled = forces.minimise(cost, np.zeros(len(cost)), equal=(G, F / size)), False
+    except _Stalled:  # As it may at the very edge of the cones. The nearest answer then decides.
+        x, stalled = None, True
     feasible = x is not None
     if x is None:
         goal = np.concatenate([np.zeros(len(cost)), F / size])
         x = _required(forces.minimise(np.vstack([cost / _MISS_WEIGHT, G]), goal))
+        feasible = stalled and bool(np.linalg.norm(G @ x - F / size) < _MET)
     return Distribution(wrenches=size * (forces.to_wrenches @ x).reshape(-1, 6), feasible=feasible)
 
 
@@ -118,9 +128,17 @@ def whole_body_optimum(
         )
         for A, b in tasks
     ]
-    x, errors = None, []
+    x, errors, converged = None, [], True
     for A, b in [*ranks, (np.eye(u.shape[1]), np.zeros(u.shape[1]))]:
-        found = forces.minimise(A, b, equal=equal, below=(np.vstack(rows), np.concatenate(bounds)))
+        try:
+            found = forces.minimise(
+                A, b, equal=equal, below=(np.vstack(rows), np.concatenate(bounds))
+            )
+        except _Stalled:
+            if x is None:
+                raise
+            found = None
+        converged = converged and found is not None
         x = _required(x if found is None else found)
         rows += [A, -A]
         bounds += [A @ x + _KEPT, _KEPT - A @ x]
@@ -131,6 +149,7 @@ def whole_body_optimum(
         wrenches=weight * (forces.to_wrenches @ x[:-nv]).reshape(-1, 6),
         torque=to_torque @ (u @ x + h),
         errors=tuple(errors[:-1]),
+        converged=converged,
     )
 
 
@@ -160,6 +179,10 @@ def _required(x: Array | None) -> Array:
     return x
 
 
+class _Stalled(SurefootError):
+    """The solver ended with neither an optimum nor a proof that there is none."""
+
+
 class _PointForces:
     """A force at every contact point, in its patch's axes: the first unknowns of a program."""
 
@@ -187,7 +210,11 @@ class _PointForces:
         equal: tuple[Array, Array] | None = None,
         below: tuple[Array, Array] | None = None,
     ) -> Array | None:
-        """The x of least |A x − b| within the cones and the given rows; None if there is none."""
+        """The x of least |A x − b| within the cones and the given rows; None if there is none.
+
+        Raises:
+            _Stalled: If the solver showed neither.
+        """
         import clarabel
         from scipy import sparse
 
@@ -214,4 +241,6 @@ class _PointForces:
         ).solve()
         nearly = str(solution.status) == "AlmostSolved" and solution.r_prim < _NEARLY
         solved = nearly or str(solution.status) == "Solved"
+        if not solved and "PrimalInfeasible" not in str(solution.status):
+            raise _Stalled(f"the cone program was not solved: {solution.status}")
         return np.array(solution.x[: A.shape[1]]) if solved else None

@@ -16,6 +16,7 @@ from surefoot import hierarchy
 from surefoot._arguments import Array, finite_array, number, unknown_name
 from surefoot.errors import InputError
 from surefoot.mechanics import cones
+from surefoot.mechanics._programs import linear_program
 from surefoot.mechanics.contacts import _both_axes, contact_joint
 from surefoot.mechanics.spatial import null_basis, wrench_transform
 
@@ -231,10 +232,8 @@ def _rays(fingers: Sequence[Finger], about: Array, planar: bool, sides: int) -> 
 
 def _positively_span(rays: Array) -> bool:
     """Full row rank, and a λ ≥ 1 with G λ = 0."""
-    from scipy.optimize import linprog
-
     if null_basis(rays.T).size:
         return False
     rows = rays / np.linalg.norm(rays, axis=1, keepdims=True)
-    found = linprog(np.ones(rows.shape[1]), A_eq=rows, b_eq=np.zeros(len(rows)), bounds=(1, 1e6))
-    return bool(found.status == 0)
+    ones, zeros = np.ones(rows.shape[1]), np.zeros(len(rows))
+    return linear_program("closure", ones, A_eq=rows, b_eq=zeros, bounds=(1, 1e6)) is not None

@@ -6,11 +6,11 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot import hierarchy
 from surefoot._arguments import Array, finite_array, number
-from surefoot.errors import InputError, SurefootError
+from surefoot.errors import InputError
 from surefoot.hierarchy import Level
 from surefoot.mechanics import _checks
+from surefoot.mechanics._programs import ranked_optimum
 from surefoot.mechanics.chains import mixed_quasivelocity
 from surefoot.mechanics.momentum import centroidal
 from surefoot.mechanics.spatial import _in_order
@@ -147,7 +147,4 @@ def relative_momentum_velocity(
 
 
 def _solve(levels: list[Level]) -> Array:
-    solution = hierarchy.solve(levels)
-    if not solution.status:
-        raise SurefootError(f"the inverse kinematics was not solved: {solution.status}")
-    return solution.x
+    return ranked_optimum("the inverse kinematics", levels)

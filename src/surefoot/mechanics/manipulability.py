@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from surefoot._arguments import Array, finite_array, number
 from surefoot.errors import InputError
 from surefoot.mechanics import _checks
-from surefoot.mechanics.spatial import pseudoinverse
+from surefoot.mechanics.spatial import _signed, pseudoinverse
 
 __all__ = [
     "damped_velocity",
@@ -24,10 +24,13 @@ def manipulability(jacobian: ArrayLike) -> float:
 
 
 def ellipsoid(jacobian: ArrayLike) -> Array:
-    """Semi-axes σ_i u_i, as columns from the longest, of the velocities that |q̇| = 1 gives."""
+    """Semi-axes σ_i u_i, as columns from the longest, of the velocities that |q̇| = 1 gives.
+
+    Each has the sign that makes its largest entry positive.
+    """
     J = _checks.checked_matrix("jacobian", jacobian)
     U, s, _ = np.linalg.svd(J)
-    return U * np.pad(s, (0, len(J) - len(s)))
+    return _signed(U) * np.pad(s, (0, len(J) - len(s)))
 
 
 def manipulability_gradient(jacobian: ArrayLike, derivatives: ArrayLike) -> Array:

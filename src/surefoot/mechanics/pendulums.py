@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from surefoot._arguments import Array, finite_array, number, real_array
 from surefoot.errors import InputError
 from surefoot.mechanics import _checks
-from surefoot.mechanics.spatial import GRAVITY, skew
+from surefoot.mechanics.spatial import GRAVITY, _signed, skew
 from surefoot.mechanics.zmp import capture_point, natural_frequency
 
 __all__ = [
@@ -158,7 +158,8 @@ def reaction_mass_radii(inertia: ArrayLike, point_mass: float) -> tuple[Array, A
     """Where three pairs of `point_mass` kg give the (3, 3) `inertia`. This form is our own.
 
     Returns:
-        The radii (3,) and the principal axes (columns) that they lie along.
+        The radii (3,) and the principal axes (columns) that they lie along, each with its
+        largest entry positive.
     """
     moments, axes = np.linalg.eigh(_checks.positive_definite("inertia", inertia, 3))
     spread = moments.sum() / 2 - moments
@@ -166,7 +167,8 @@ def reaction_mass_radii(inertia: ArrayLike, point_mass: float) -> tuple[Array, A
         raise InputError(
             f"no body has the principal moments {moments}: the largest exceeds the others' sum"
         )
-    return np.sqrt(spread.clip(0) / (2 * number("point_mass", point_mass, above=0))), axes
+    radii = np.sqrt(spread.clip(0) / (2 * number("point_mass", point_mass, above=0)))
+    return radii, _signed(axes)
 
 
 def reaction_mass_torque(

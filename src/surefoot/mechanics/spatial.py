@@ -81,3 +81,10 @@ def _in_order(levels: list[tuple[Array, Array]], basis: Array) -> Array:
         y = y + free @ (Vt[:rank].T @ (U[:, :rank].T @ (b - rows @ y) / s[:rank]))
         free = free @ Vt[rank:].T
     return y
+
+
+def _signed(axes: Array) -> Array:
+    """Columns whose signs were arbitrary, each turned so that its largest entry is positive."""
+    sizes = np.abs(axes)
+    leading = (sizes >= (1 - 1e-9) * sizes.max(axis=0, initial=0.0)).argmax(axis=0)
+    return axes * np.where(axes[leading, np.arange(axes.shape[1])] < 0, -1.0, 1.0)

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
 from surefoot._geometry import polygons
-from surefoot.errors import SurefootError
 from surefoot.mechanics import _checks, _supported, rigid_body
+from surefoot.mechanics._programs import linear_program
 from surefoot.mechanics.contacts import Patch
 from surefoot.mechanics.spatial import wrench_map
 
@@ -102,7 +102,6 @@ def _project(
 ) -> Region:
     """The CoM positions for which unit weight has wrenches within the cones and `limits`."""
     from scipy.linalg import block_diag
-    from scipy.optimize import linprog
 
     near, far = number("tolerance", tolerance, at_least=1e-8), number("extent", extent, above=0)
     places = np.array([patch.position for patch in patches])
@@ -115,10 +114,15 @@ def _project(
     bounds = np.concatenate([np.full(4, far), limits[2], -limits[1]])
 
     def furthest(direction: Array) -> Array | None:
-        found = linprog(-direction @ com, rows, bounds, net[[0, 1, 2, 5]], (0, 0, 1, 0))
-        if found.status not in (0, 2):
-            raise SurefootError(f"the stability region was not found: {found.message}")
-        return com @ found.x if found.success else None
+        found = linear_program(
+            "the stability region",
+            -direction @ com,
+            A_ub=rows,
+            b_ub=bounds,
+            A_eq=net[[0, 1, 2, 5]],
+            b_eq=(0, 0, 1, 0),
+        )
+        return None if found is None else com @ found.x
 
     vertices = _outline(furthest, near)
     bounded = bool(np.abs(vertices).max(initial=0.0) < far * (1 - 1e-6))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot import hierarchy
 from surefoot._arguments import Array, finite_array, number
 from surefoot.errors import InputError
 from surefoot.hierarchy import Level
+from surefoot.mechanics._programs import ranked_optimum
 
 __all__ = ["Step", "largest_offset", "reactive_step"]
 
@@ -67,13 +67,14 @@ def reactive_step(
     soonest, latest = np.exp(w * (np.maximum(times, t) - nominal.duration))
     scale = np.sqrt(cost[[0, 0, 1, 2, 2]])
     wanted = scale * np.r_[nominal.foothold, 1.0, nominal.offset]
-    x = hierarchy.solve(
+    x = ranked_optimum(
+        "the step",
         [
             Level(np.eye(3, 5), np.r_[p + box[0], soonest], np.r_[p + box[1], latest]),
             Level(np.column_stack([np.eye(2), -travel, np.eye(2)]), p, p),
             Level(np.diag(scale), wanted, wanted),
-        ]
-    ).x
+        ],
+    )
     return Step(foothold=x[:2], duration=nominal.duration + math.log(x[2]) / w, offset=x[3:])
 
 

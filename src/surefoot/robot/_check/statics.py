@@ -7,15 +7,15 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot.mechanics import linear_program
 from surefoot.robot._parts import Foot
 from surefoot.robot._recognise.diagnosis import loose_dofs
 from surefoot.robot._robot import Robot
 from surefoot.robot._stance.posing import FIRM, Poser
+from surefoot.robot._ties import first_least
 
 _FRICTION = 0.5
 _RAYS = np.array([[x * _FRICTION, y * _FRICTION, 1] for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1))])
-_NUMERICAL_TROUBLE = 4
-"""Of `linprog`. It says nothing of the robot: the simplex method meets it on two flat feet."""
 _LIFT = 0.05
 """Of the free foot, as a share of the leg's length."""
 
@@ -89,8 +89,6 @@ def _shift_onto(robot: Robot, poser: Poser, support: Foot, free: Foot) -> None:
 
 def _least_effort(robot: Robot, poser: Poser, feet: tuple[Foot, ...], support: str) -> StaticTest:
     """A linear program over the torques, the contact forces and the forces in loops."""
-    from scipy.optimize import linprog
-
     model, data = poser.model, poser.data
     mujoco.mj_forward(model, data)
     joints = [model.joint(name).id for name in robot.joint_names]
@@ -102,8 +100,8 @@ def _least_effort(robot: Robot, poser: Poser, feet: tuple[Foot, ...], support: s
     shares = np.eye(balance.shape[1])[1 + limited] / robot.torque_limits[limited, None]
     largest = np.eye(balance.shape[1])[0]
     unsigned = len(joints) + loops.shape[1]
-    solve = partial(
-        linprog,
+    result = linear_program(
+        f"the least effort on {support}",
         largest,
         A_ub=np.vstack([shares, -shares, 0 * largest]) - largest,
         b_ub=np.zeros(2 * len(limited) + 1),
@@ -111,11 +109,10 @@ def _least_effort(robot: Robot, poser: Poser, feet: tuple[Foot, ...], support: s
         b_eq=(data.qfrc_bias - data.qfrc_passive)[rows],
         bounds=[(0, None)] + [(None, None)] * unsigned + [(0, None)] * contacts.shape[1],
     )
-    if (result := solve()).status == _NUMERICAL_TROUBLE:
-        result = solve(method="highs-ipm")
-    if not result.success or result.x[0] < 1e-9:
-        return StaticTest(support=support, share=0.0 if result.success else np.inf)
-    binding = limited[np.argmax(np.abs(result.ineqlin.marginals[:-1])) % len(limited)]
+    if result is None or result.x[0] < 1e-9:
+        return StaticTest(support=support, share=np.inf if result is None else 0.0)
+    prices = np.abs(result.ineqlin.marginals[:-1]).reshape(2, -1).max(axis=0)
+    binding = limited[first_least(-prices, 1e-6)]
     torque = abs(float(result.x[1 + binding]))
     return StaticTest(
         support=support, share=float(result.x[0]), joint=robot.joint_names[binding], torque=torque

@@ -14,6 +14,7 @@ from surefoot.robot._recognise.leg_search import PARALLEL, LegSet, sideways
 from surefoot.robot._recognise.soles import Sole, find_sole, lowest_point, sole_of_points
 from surefoot.robot._recognise.tree import Chain, Tree
 from surefoot.robot._shapes import surface_points
+from surefoot.robot._ties import first_least
 
 _BENDS = np.linspace(-np.pi, np.pi, 361)
 """rad. Total turns of a leg's knees from the zero pose, about the sideways axis."""
@@ -108,8 +109,8 @@ def _leg(tree: Tree, chain: Chain, axes: Array, overrides: Overrides) -> FoundLe
     pitch = hinges * np.abs(data.xaxis[joints] @ left)
     is_knee = (pitch > PARALLEL) & (place > 0.33) & (place < 0.7)
     above, below = place <= 0.33, place >= 0.7
-    hip = int(joints[np.argmax(pitch * above)])
-    ankle = int(joints[np.argmax(below * (1 + pitch))]) if below.any() else None
+    hip = int(joints[first_least(-pitch * above)])
+    ankle = int(joints[first_least(-(1 + pitch) * below)]) if below.any() else None
     sole = _sole(tree, chain, axes, ankle is not None, overrides)
     knees = joints[is_knee]
     signs = np.sign(data.xaxis[knees] @ left)

@@ -8,6 +8,7 @@ from surefoot._arguments import Array
 from surefoot._geometry import convex_hull, frame_of, unit
 from surefoot.robot._recognise.tree import Tree
 from surefoot.robot._shapes import surface_points
+from surefoot.robot._ties import first_least
 
 MAX_CORNERS = 8
 _FLATNESS = 0.002
@@ -48,7 +49,8 @@ def find_sole(tree: Tree, foot: int, length: float, forward: Array, up: Array) -
 
     level = patch(up)
     points = surface_points(tree.model, tree.data, geoms, -up)
-    best = max(map(patch, _downward_faces(points, level.axes)), key=merit, default=level)
+    patches = [*map(patch, _downward_faces(points, level.axes))] or [level]
+    best = patches[first_least([-merit(each) for each in patches], 1e-9 * length**2)]
     return best if merit(best) > 1.5 * merit(level) else level
 
 
@@ -58,7 +60,7 @@ def _downward_faces(points: Array, axes: Array) -> list[Array]:
 
     side_view = convex_hull(points @ axes[:, [0, 2]])
     edges = np.roll(side_view, -1, axis=0) - side_view
-    edges = edges[np.argsort(-np.linalg.norm(edges, axis=1))]
+    edges = edges[_largest_first(np.linalg.norm(edges, axis=1))]
     normals = [unit(axes @ [-dz, 0, dx]) for dx, dz in edges]
     normals = [normal for normal in normals if normal @ axes[:, 2] > _STEEPEST][:3]
     try:
@@ -66,12 +68,17 @@ def _downward_faces(points: Array, axes: Array) -> list[Array]:
     except QhullError:
         return normals
     a, b, c = points[hull.simplices].transpose(1, 0, 2)
-    faces = -hull.equations[np.argsort(-np.linalg.norm(np.cross(b - a, c - a), axis=1)), :3]
+    faces = -hull.equations[_largest_first(np.linalg.norm(np.cross(b - a, c - a), axis=1)), :3]
     return [*faces[faces @ axes[:, 2] > _STEEPEST][:6], *normals]
 
 
+def _largest_first(sizes: Array) -> np.ndarray:
+    """Indices; sizes that differ only by rounding keep their order."""
+    return np.argsort(-sizes.round(12), kind="stable")
+
+
 def lowest_point(points: Array, axes: Array, *, solid: bool = True) -> Sole:
-    return Sole(points[np.argmin(points @ axes[:, 2])], axes, np.zeros((int(solid), 2)))
+    return Sole(points[first_least(points @ axes[:, 2])], axes, np.zeros((int(solid), 2)))
 
 
 def sole_of_points(points: Array, axes: Array, length: float) -> Sole:
@@ -91,6 +98,7 @@ def sole_of_points(points: Array, axes: Array, length: float) -> Sole:
 def _center_line(outline: Array) -> Array:
     middle = outline.mean(axis=0)
     along = np.linalg.svd(outline - middle)[2][0]
+    along *= np.sign(along[first_least(-np.abs(along))])
     reach = (outline - middle) @ along
     return middle + np.outer([reach.min(), reach.max()], along)
 
@@ -119,5 +127,5 @@ def _simplified(polygon: Array) -> Array:
         losses = np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]) / 2
         if len(polygon) <= MAX_CORNERS and losses.min() > negligible:
             break
-        polygon = np.delete(polygon, losses.argmin(), axis=0)
+        polygon = np.delete(polygon, first_least(losses, 1e-6 * negligible), axis=0)
     return polygon

@@ -8,6 +8,7 @@ from surefoot.robot._recognise.arms import FoundArm, find_elbow
 from surefoot.robot._recognise.layout import Layout
 from surefoot.robot._shapes import surface_points
 from surefoot.robot._stance.posing import Poser
+from surefoot.robot._ties import first_least
 
 _SPREADS = np.radians([6, 9, 12, 15, 19, 24, 30, 38, 50])
 """Of an arm from the vertical. The first that clears the body is taken."""
@@ -53,7 +54,7 @@ class _Hanging:
             poser.place(self.elbow, start[poser.model.jnt_qposadr[self.elbow]] + nudge)
             cost = poser.solve(self.joints, lambda: self._errors(spread))
             results.append((cost, poser.data.qpos.copy()))
-        poser.data.qpos[:] = min(results, key=lambda result: result[0])[1]
+        poser.data.qpos[:] = results[first_least([cost for cost, _ in results])][1]
         poser.update()
         self.posed = True
 

@@ -15,6 +15,7 @@ from surefoot.robot._recognise.legs import FoundLeg
 from surefoot.robot._recognise.tree import ROOT, Tree
 from surefoot.robot._shapes import surface_points
 from surefoot.robot._stance.posing import FIRM, Poser
+from surefoot.robot._ties import first_least
 
 _EXTENSIONS = (0.94, 0.955, 0.97)
 """Hip to ankle as a share of the straight leg: the first that spares the knees is taken."""
@@ -160,7 +161,7 @@ class _Standing:
             if len(footing.polygon) == 1 and (geoms := tree.geoms(footing.body)):
                 points = surface_points(tree.model, data, geoms, _DOWN)
                 footing.axes = data.xmat[footing.body].reshape(3, 3).T.copy()
-                lowest = points[points[:, 2].argmin()]
+                lowest = points[first_least(points[:, 2])]
                 footing.position = footing.axes @ (lowest - data.xpos[footing.body])
 
     def is_sound(self) -> bool:

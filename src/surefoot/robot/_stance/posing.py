@@ -15,6 +15,8 @@ FIRM = 300.0
 _MARGIN_SHARE, _MOST_MARGIN = 0.08, 0.1
 _RELUCTANCE = 0.01
 """The weight of staying near the starting pose, which settles what nothing else does."""
+_RUNS = 5
+"""Of the solver: one that runs out of steps goes on from there, with a fresh trust region."""
 _Joint = mujoco.mjtJoint
 
 
@@ -68,7 +70,10 @@ class Poser:
     def solve(
         self, joints: Iterable[int], errors: Callable[[], Array], *, margin: float = 1.0
     ) -> float:
-        """Minimise the squares of `errors`, which reads `data`. Returns their sum."""
+        """Minimise the squares of `errors`, which reads `data`. Returns their sum.
+
+        The search is local, and the errors may have no zero: the caller judges the pose.
+        """
         from scipy.optimize import least_squares
 
         dofs = self.dofs(joint for joint in joints if joint not in self.held)
@@ -85,13 +90,18 @@ class Poser:
             owners = self.model.dof_jntid[dofs]
             room = np.array([self.bounds(joint, margin) for joint in owners])
             room -= start[self.model.jnt_qposadr[owners], None]
-            step = least_squares(
-                residuals,
-                np.clip(step, *room.T),
-                bounds=room.T,
-                method="dogbox",
-                max_nfev=60,
-                ftol=1e-7,
-                x_scale=0.3,
-            ).x
+            step = np.clip(step, *room.T)
+            for _ in range(_RUNS):
+                found = least_squares(
+                    residuals,
+                    step,
+                    bounds=room.T,
+                    method="dogbox",
+                    max_nfev=60,
+                    ftol=1e-7,
+                    x_scale=0.3,
+                )
+                step = found.x
+                if found.success:
+                    break
         return float(np.square(residuals(step)).sum())
