@@ -19,7 +19,7 @@ import surefoot as sf
 from surefoot import studies
 
 SECONDS = 5.0
-LEAST_RATE, LEAST_SPEED_UP, MOST_GROWTH = 8.0, 1.8, 1.05
+LEAST_RATE, LEAST_SPEED_UP, MOST_GROWTH = 10.0, 1.8, 1.05
 PUSHED = {"seconds": SECONDS, "push": {"start": 1.0, "impulse": 5.0}}
 CASES = {
     "balancer, pushed": PUSHED | {"controller": "balancer"},

@@ -2,16 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from surefoot._arguments import Array, number, real_array
 from surefoot.errors import InputError
+from surefoot.sim._bound import Bound
 from surefoot.sim._scene import Place
 
 _FADE = 0.1  # the last share of a joint's speed limit, over which its driving torque fades
+_DOUBLE = np.dtype(float)
 _UNLIMITED = 1e9  # N m; MuJoCo wants a finite range
 
 
@@ -46,7 +48,8 @@ class Actuators:
         number("strength", self.strength, above=0)
 
 
-class Order(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Order:
     """A command as the motors take it: their torque is `drive + gains @ (q, v)`."""
 
     torque: Array
@@ -58,17 +61,15 @@ class NonFiniteCommand(Exception):
     """The controller asked for NaN or infinity."""
 
 
-class Motors:
+class Motors(Bound):
     """One robot's motors in a running simulation. Servo feedback runs inside MuJoCo."""
 
-    def __init__(
-        self, settings: Actuators, model: mujoco.MjModel, data: mujoco.MjData, place: Place
-    ) -> None:
-        self._settings = settings
-        motors = place.motors
+    def __init__(self, settings: Actuators, data: mujoco.MjData, place: Place) -> None:
+        self._settings, self._data, self._place = settings, data, place
+        self._bind()
+        model, motors = data.model, place.motors
         self._limits = np.minimum(place.robot.torque_limits * settings.strength, _UNLIMITED)
         self._shape = self._limits.shape
-        self._range = model.actuator_forcerange[motors]
         self._range[:] = np.outer(self._limits, [-1, 1])
         model.actuator_forcelimited[motors] = True
         model.actuator_ctrllimited[motors] = False
@@ -77,25 +78,29 @@ class Motors:
         model.actuator_biasprm[motors] = 0
         model.dof_frictionloss[place.dofs] += settings.friction
         model.dof_damping[place.dofs] += settings.damping
-        self._gains = model.actuator_biasprm[motors, 1:3]
-        self._control = data.ctrl[motors]
-        self._speed = data.actuator_velocity[motors]
         self._per_limit = 1 / (_FADE * place.robot.velocity_limits)
         self._blend = -math.expm1(-model.opt.timestep / settings.lag) if settings.lag else None
         self._target: Array | None = None
         self._servoing = False
-        self.torque = data.actuator_force[motors]
         self.acts_every_step = bool(settings.lag or settings.speed_limits)
+
+    def _bind(self) -> None:
+        model, data, motors = self._data.model, self._data, self._place.motors
+        self._range = model.actuator_forcerange[motors]
+        self._gains = model.actuator_biasprm[motors, 1:3]
+        self._control = data.ctrl[motors]
+        self._speed = data.actuator_velocity[motors]
+        self.torque = data.actuator_force[motors]
 
     def order(self, command: object) -> Order:
         """Read a `Command` or a bare array of torques."""
         torque = self._per_joint("torque", getattr(command, "torque", command))
-        size = torque.dot(torque)
+        size = math.hypot(*torque.tolist())  # quicker than a call into BLAS, between physics steps
         servo = self._settings.servo
         if servo is None:
             servo = size == 0 and getattr(command, "position", None) is not None
         order = self._servo_order(command, torque) if servo else Order(torque, torque, None)
-        if not math.isfinite(order.drive.dot(order.drive) if servo else size):
+        if not math.isfinite(order.drive.dot(order.drive) if servo else size * size):
             raise NonFiniteCommand
         return order
 
@@ -116,7 +121,7 @@ class Motors:
         )
 
     def _per_joint(self, name: str, value: object) -> Array:
-        if type(value) is not np.ndarray or value.dtype.char != "d":
+        if type(value) is not np.ndarray or value.dtype is not _DOUBLE:
             if value is None:
                 raise InputError("the controller's step must return a Command or torques, not None")
             value = real_array(f"the controller's {name}", value)  # type: ignore[arg-type]
@@ -132,7 +137,7 @@ class Motors:
             self._servoing = order.gains is not None
             self._gains[:] = 0 if order.gains is None else order.gains
         if self._blend is None or self._target is None:
-            self._control[:] = order.drive
+            self._control[...] = order.drive
         self._target = order.drive
 
     def apply(self) -> None:

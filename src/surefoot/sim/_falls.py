@@ -9,6 +9,7 @@ import numpy as np
 from surefoot._arguments import number
 from surefoot.robot import Robot
 from surefoot.sim import _scene
+from surefoot.sim._bound import Bound
 from surefoot.sim._scene import Place
 from surefoot.sim._terrain import Terrain
 
@@ -33,19 +34,13 @@ class FallRule:
         object.__setattr__(self, "may_touch", names)
 
 
-class FallDetector:
+class FallDetector(Bound):
     """Applies a `FallRule` to one robot."""
 
-    def __init__(
-        self,
-        rule: FallRule,
-        terrain: Terrain,
-        model: mujoco.MjModel,
-        data: mujoco.MjData,
-        place: Place,
-    ) -> None:
-        self._model, self._data, self._height = model, data, terrain.height
-        self._sensors = data.sensordata[place.sensors]
+    def __init__(self, rule: FallRule, terrain: Terrain, data: mujoco.MjData, place: Place) -> None:
+        self._data, self._place, self._height = data, place, terrain.height
+        self._bind()
+        model = self._model
         self._terrain = model.body(_scene.TERRAIN).id
         self._least = rule.height * stance_height(place.robot)
         self._barred = np.zeros(model.nbody, dtype=bool)
@@ -53,14 +48,18 @@ class FallDetector:
         for name in rule.may_touch:
             self._barred[model.body_weldid == model.body_weldid[place.body(name)]] = False
 
+    def _bind(self) -> None:
+        self._model = self._data.model
+        sensors = self._data.sensordata[self._place.sensors]
+        self._com, self._touches = sensors[_scene.COM], sensors[_scene.TOUCHES :: _scene.FOOT]
+
     def reason(self) -> str | None:
         """Why the robot counts as fallen, if it does."""
-        sensors = self._sensors.tolist()
-        x, y, z = sensors[_scene.COM]
+        x, y, z = self._com.tolist()
         if z - self._height(x, y) < self._least:
             return f"its centre of mass sank below {self._least:.2f} m"
-        on_feet = sum(sensors[_scene.FEET + _scene.FOOT_TOUCHES :: _scene.FOOT])
-        return self._barred_touch() if sensors[_scene.TOUCHES] > on_feet else None
+        touches = self._touches.tolist()  # of the whole robot, and then of each foot
+        return self._barred_touch() if touches.pop(0) > sum(touches) else None
 
     def _barred_touch(self) -> str | None:
         contact = self._data.contact

@@ -5,11 +5,12 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot.sim import _scene
+from surefoot.sim._bound import Bound
 from surefoot.sim._ground import SoleForces
 from surefoot.sim._scene import Place
 
 
-class Gauges:
+class Gauges(Bound):
     """Arrays that follow the simulation. Their readers copy them.
 
     Attributes:
@@ -19,7 +20,6 @@ class Gauges:
 
     def __init__(
         self,
-        model: mujoco.MjModel,
         data: mujoco.MjData,
         place: Place,
         *,
@@ -27,10 +27,19 @@ class Gauges:
         hands: bool,
         tracked: str | None,
     ) -> None:
-        self._model, self._data, self._place, self._ground = model, data, place, ground
+        self._data, self._place, self._ground = data, place, ground
         self.feet = np.zeros((len(place.soles), 6))
         self.hands = np.zeros((len(place.hands), 6)) if hands else None
         self._object = None if tracked is None else place.body(tracked)
+        model = data.model
+        self._hand_bodies = [
+            _scene.subtree(model, model.body_weldid[model.site_bodyid[site]] or place.root)
+            for site in place.hands
+        ]
+        self._bind()
+
+    def _bind(self) -> None:
+        self._model, data, place = self._data.model, self._data, self._place
         blocks = data.sensordata[place.sensors][_scene.FEET :].reshape(-1, _scene.FOOT)
         # A wrench (f; n) changes frame by the same rule as MuJoCo's motion vector (w; v).
         self._foot_transforms = [
@@ -43,10 +52,6 @@ class Gauges:
                 data.site_xmat[site],
             )
             for out, block, site in zip(self.feet, blocks, place.soles, strict=True)
-        ]
-        self._hand_bodies = [
-            _scene.subtree(model, model.body_weldid[model.site_bodyid[site]] or place.root)
-            for site in place.hands
         ]
 
     def measure(self) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot.errors import InputError
+from surefoot.sim._bound import Bound
 from surefoot.sim._scene import Place
 from surefoot.sim._terrain import Flat, Terrain
 
@@ -33,21 +34,23 @@ class GroundModel(Protocol):
             `law(positions, velocities, depths)`, which gives the (n, 3) forces on the points in N.
             All are in world axes; `depths` is (n,), in m below the terrain's surface. If the model
             has a true attribute `takes_normals`, the surface's (n, 3) unit normals follow them.
+            A copy of the simulation copies the law's memory only if the law is an object, not a
+            closure.
         """
 
 
-class SoleForces:
+class SoleForces(Bound):
     """Applies a ground model to one robot's soles."""
 
     def __init__(
         self,
         ground: GroundModel,
         terrain: Terrain,
-        model: mujoco.MjModel,
         data: mujoco.MjData,
         place: Place,
     ) -> None:
-        self._model, self._data, self._place, self._height = model, data, place, terrain.height
+        self._data, self._place, self._height = data, place, terrain.height
+        self._bind()
         polygons = [np.asarray(foot.polygon) for foot in place.robot.feet]
         if not all(map(len, polygons)):
             raise InputError(f"a ground model needs soles, and {place.robot.name} has none")
@@ -57,7 +60,7 @@ class SoleForces:
         self._sites = np.array(place.soles)[self._foot]
         self._sum = (self._foot == np.arange(len(polygons))[:, None]).astype(float)
         areas = np.array([max(_area(each), _POINT_AREA) / len(each) for each in polygons])
-        self._law = ground.start(areas[self._foot], model.opt.timestep)
+        self._law = ground.start(areas[self._foot], self._model.opt.timestep)
         self._takes_normals = getattr(ground, "takes_normals", False)
         self._level = (
             np.tile([0.0, 0.0, 1.0], (len(corners), 1)) if isinstance(terrain, Flat) else None
@@ -65,6 +68,9 @@ class SoleForces:
         self._twists = np.zeros((len(polygons), 6))
         self._forces = np.zeros((len(polygons), 3))
         self._moments = np.zeros((len(polygons), 3))
+
+    def _bind(self) -> None:
+        self._model = self._data.model
 
     def apply(self) -> None:
         """Set the forces for the next physics step."""

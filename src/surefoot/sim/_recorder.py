@@ -6,48 +6,53 @@ import numpy as np
 
 from surefoot._arguments import Array
 
-_BLOCK = 2048  # rows allocated at a time
-
 
 class Recorder:
     """Copies live arrays into a table, a row at a time.
 
-    Args:
-        sources: Arrays by name, which their owners change in place. Each is one-dimensional.
+    A row is kept as bytes, which are several times quicker to join than arrays.
+
+    Attributes:
+        notes: For each row, its values that are not arrays.
     """
 
-    def __init__(self, sources: dict[str, Array]) -> None:
-        self._sources = tuple(sources.values())
-        ends = np.cumsum([len(source) for source in self._sources]).tolist()
-        self._columns = {
-            name: slice(end - len(source), end)
-            for (name, source), end in zip(sources.items(), ends, strict=True)
-        }
-        self._width = ends[-1]
-        self._blocks = [np.empty((0, self._width))]
-        self._used = 0
-        self._row: Array | None = None
+    def __init__(self) -> None:
+        self._rows: list[bytes] = []
+        self._endings: list[bytes] = []
         self.notes: list[tuple[Any, ...]] = []
 
-    def add_row(self, note: tuple[Any, ...]) -> None:
-        """Copy the sources now. `note` holds the row's values that are not arrays."""
-        if self._used == len(self._blocks[-1]):
-            self._blocks.append(np.empty((_BLOCK, self._width)))
-            self._used = 0
-        self._row = self._blocks[-1][self._used]
-        np.concatenate(self._sources, out=self._row)
-        self._used += 1
+    def follow(self, sources: dict[str, Array], ending: Array) -> None:
+        """Name the arrays to copy. A copy of the recorder must be told them again.
+
+        Args:
+            sources: Arrays by name, which their owners change in place. Each is one-dimensional.
+            ending: One more, which is copied when a row is finished, not when it is begun.
+        """
+        self._sizes = {name: len(source) for name, source in sources.items()}
+        self._sources = [source.data for source in sources.values()]
+        self._ending = ending
+
+    def begin_row(self, note: tuple[Any, ...]) -> None:
+        """Copy the sources now."""
+        self._rows.append(b"".join(self._sources))
         self.notes.append(note)
 
-    def amend(self, name: str, values: Array) -> None:
-        """Replace one source's values in the last row."""
-        if self._row is not None:
-            self._row[self._columns[name]] = values
+    def finish_row(self) -> None:
+        """Copy the ending now, unless the last row has one."""
+        if len(self._endings) < len(self._rows):
+            self._endings.append(self._ending.tobytes())
 
-    def columns(self) -> dict[str, Array]:
-        """A new (rows, size) array for each source."""
-        blocks = [*self._blocks[:-1], self._blocks[-1][: self._used]]
-        return {
-            name: np.concatenate([block[:, columns] for block in blocks])[: len(self.notes)]
-            for name, columns in self._columns.items()
-        }
+    def columns(self) -> tuple[dict[str, Array], Array]:
+        """A new (rows, size) array for each source, and one for the ending."""
+        count, ends = len(self.notes), np.cumsum(list(self._sizes.values()))
+        table = _table(self._rows[:count], ends[-1])
+        endings = _table([*self._endings, self._ending.tobytes()][:count], len(self._ending))
+        parts = zip(self._sizes, np.split(table, ends[:-1], axis=1), strict=True)
+        return {name: part.copy() for name, part in parts}, endings.copy()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("_rows", "_endings", "notes")}
+
+
+def _table(rows: list[bytes], width: int) -> Array:
+    return np.frombuffer(b"".join(rows)).reshape(len(rows), width)

@@ -11,11 +11,13 @@ import numpy as np
 
 from surefoot._arguments import Array, real_array
 from surefoot._geometry import euler_quaternion
+from surefoot.body import phase_of
 from surefoot.control import State
 from surefoot.errors import InputError
 from surefoot.sim import _scene
 from surefoot.sim._actor import Actor, tick_of
 from surefoot.sim._actuators import Motors, NonFiniteCommand, Order
+from surefoot.sim._bound import Bound
 from surefoot.sim._falls import FallDetector
 from surefoot.sim._gauges import Gauges
 from surefoot.sim._ground import GroundModel, SoleForces
@@ -27,13 +29,12 @@ from surefoot.sim._sensing import Sensing
 from surefoot.sim._terrain import Terrain, Void
 
 
-class RobotLoop:
+class RobotLoop(Bound):
     """Connects an actor's controller to its robot in the scene. Instants are physics steps."""
 
     def __init__(
         self,
         actor: Actor,
-        model: mujoco.MjModel,
         data: mujoco.MjData,
         place: Place,
         *,
@@ -42,26 +43,21 @@ class RobotLoop:
         random: np.random.Generator,
         record_every: int | None,
     ) -> None:
-        self.actor, self.place, self._model = actor, place, model
+        self.actor, self.place, self._data = actor, place, data
+        model = data.model
         self._timestep = timestep = model.opt.timestep
         self._period = _whole_steps("dt", tick_of(actor), timestep)
         self._sensor_delay = _whole_steps("the sensor delay", actor.sensors.delay, timestep)
         self._command_delay = _whole_steps("the actuator delay", actor.actuators.delay, timestep)
         self.stride = math.gcd(self._period, self._sensor_delay, self._command_delay)
         self._record_every = self._period * (record_every or 0)
-        self._qpos, self._qvel = data.qpos[place.qpos], data.qvel[place.qvel]
-        _set_start(actor, terrain, self._qpos, self._qvel)
+        _set_start(actor, terrain, data.qpos[place.qpos], data.qvel[place.qvel])
 
         feet = actor.robot.feet
-        soles = SoleForces(ground, terrain, model, data, place) if ground and feet else None
-        self._motors = Motors(actor.actuators, model, data, place)
+        soles = SoleForces(ground, terrain, data, place) if ground and feet else None
+        self._motors = Motors(actor.actuators, data, place)
         self.gauges = Gauges(
-            model,
-            data,
-            place,
-            ground=soles,
-            hands=actor.sensors.hand_wrenches,
-            tracked=actor.tracked,
+            data, place, ground=soles, hands=actor.sensors.hand_wrenches, tracked=actor.tracked
         )
         self.loads = Loads(data, place, driven_base=actor.driven_base)
         for push in actor.pushes:
@@ -71,7 +67,7 @@ class RobotLoop:
             self.every_step.append(self._motors.apply)
         self.falls = None
         if actor.fall and actor.robot.floating and not isinstance(terrain, Void):
-            self.falls = FallDetector(actor.fall, terrain, model, data, place)
+            self.falls = FallDetector(actor.fall, terrain, data, place)
         self._schedule, noise = random.spawn(2)
         self._sensing = None
         if actor.sensors.estimated:
@@ -83,8 +79,14 @@ class RobotLoop:
         self.state: State | None = None
         self.command: Any = None
         self._commanded = np.zeros(len(actor.robot.joint_names))
-        self._unfinished_row = False
-        self._recorder = Recorder(self._sources(data))
+        self._feels = actor.sensors.foot_wrenches and bool(feet)
+        self._recorder = Recorder()
+        self._bind()
+
+    def _bind(self) -> None:
+        data, place = self._data, self.place
+        self._qpos, self._qvel = data.qpos[place.qpos], data.qvel[place.qvel]
+        self._recorder.follow(self._sources(data), ending=self._motors.torque)
 
     def _sources(self, data: mujoco.MjData) -> dict[str, Array]:
         sources = {
@@ -93,7 +95,6 @@ class RobotLoop:
             "sensors": data.sensordata[self.place.sensors],
             "foot_wrenches": self.gauges.feet.reshape(-1),
             "commanded_torque": self._commanded,
-            "torque": self._motors.torque,
             "push_force": self.loads.push_force,
         }
         if self.gauges.hands is not None:
@@ -106,6 +107,17 @@ class RobotLoop:
 
     def act(self, now: int) -> None:
         """Sample, tick and deliver commands, as far as each is due."""
+        if self._sensor_delay:
+            self._sample_ahead(now)
+        note = None if now % self._period else self._tick(now)
+        while self._orders and self._orders[0][0] <= now:
+            self._deliver(*self._orders.popleft()[1:])
+        if note is not None and self._record_every:
+            self._recorder.finish_row()
+            if now % self._record_every == 0:
+                self._recorder.begin_row((*note, phase_of(self.actor.controller), self._extras()))
+
+    def _sample_ahead(self, now: int) -> None:
         if now == 0:
             # Until the first delayed sample is due, the controller sees the start.
             self._states.extend(
@@ -113,26 +125,11 @@ class RobotLoop:
             )
         if (now + self._sensor_delay) % self._period == 0:
             self._states.append(self._sample(now))
-        note = self._tick(now) if now % self._period == 0 else None
-        while self._orders and self._orders[0][0] <= now:
-            _, order, base_wrench = self._orders.popleft()
-            self._motors.obey(order)
-            if self.loads.base_wrench is not None:
-                self.loads.base_wrench[:] = 0 if base_wrench is None else base_wrench
-        if note is not None and self._record_every:
-            self._finish_row()
-            if now % self._record_every == 0:
-                self._record(note)
 
     def _sample(self, now: int) -> State:
         gauges = self.gauges
-        feel = self.actor.sensors.foot_wrenches and len(gauges.feet)
-        state = State(
-            now * self._timestep,
-            self._qpos.copy(),
-            self._qvel.copy(),
-            gauges.feet.copy() if feel else None,
-        )
+        feet = gauges.feet.copy() if self._feels else None
+        state = State(now * self._timestep, self._qpos.copy(), self._qvel.copy(), feet)
         if gauges.hands is not None:
             state.hand_wrenches = gauges.hands.copy()
         if self.actor.tracked is not None:
@@ -141,7 +138,7 @@ class RobotLoop:
 
     def _tick(self, now: int) -> tuple[Any, ...]:
         actor = self.actor
-        state = self._states.popleft()
+        state = self._states.popleft() if self._sensor_delay else self._sample(now)
         state.time = time = now * self._timestep
         if self._sensing is not None:
             self._sensing.note(state)
@@ -152,33 +149,32 @@ class RobotLoop:
         elapsed = perf_counter() - started
         self.state, self.command = state, command
         order = self._motors.order(command)
-        self._commanded[:] = order.torque
-        due = now + self._command_delay if now else 0
-        self._orders.append((due, order, _base_wrench(command) if actor.driven_base else None))
+        self._commanded[...] = order.torque
+        base_wrench = _base_wrench(command) if actor.driven_base else None
+        if self._command_delay and now:
+            self._orders.append((now + self._command_delay, order, base_wrench))
+        else:
+            self._deliver(order, base_wrench)
         return time, elapsed, getattr(command, "status", "")
 
-    def _record(self, note: tuple[Any, ...]) -> None:
-        actor = self.actor
-        phase = getattr(getattr(actor.controller, "status", None), "phase", "")
-        extras = None
-        if actor.watch or actor.tracked:
-            extras = {name: np.array(read(), dtype=float) for name, read in actor.watch.items()}
-            if actor.tracked:
-                extras["object_pose"] = np.asarray(self.gauges.object_motion()[0])
-        self._recorder.add_row((*note, phase, extras))
-        self._unfinished_row = True
+    def _deliver(self, order: Order, base_wrench: Array | None) -> None:
+        self._motors.obey(order)
+        if self.loads.base_wrench is not None:
+            self.loads.base_wrench[:] = 0 if base_wrench is None else base_wrench
 
-    def _finish_row(self) -> None:
-        if self._unfinished_row:
-            self._recorder.amend("torque", self._motors.torque)
-            self._unfinished_row = False
+    def _extras(self) -> dict[str, Array] | None:
+        actor = self.actor
+        if not (actor.watch or actor.tracked):
+            return None
+        extras = {name: np.array(read(), dtype=float) for name, read in actor.watch.items()}
+        if actor.tracked:
+            extras["object_pose"] = np.asarray(self.gauges.object_motion()[0])
+        return extras
 
     def recording(self, **ending: Any) -> Recording:
         """The run so far. `ending` holds the fields that are the whole simulation's."""
-        if self._unfinished_row:
-            self._recorder.amend("torque", self._motors.torque)
         robot, notes = self.actor.robot, self._recorder.notes
-        columns = self._recorder.columns()
+        columns, torque = self._recorder.columns()
         rows, feet = len(notes), len(robot.feet)
         time, tick_time, status, phase, watched = zip(*notes, strict=True) if notes else [()] * 5
         sensors = columns.pop("sensors")
@@ -196,15 +192,16 @@ class RobotLoop:
         return Recording(
             robot_name=robot.name,
             joint_names=tuple(robot.joint_names),
-            mass=float(self._model.body_mass[self.place.bodies].sum()),
+            mass=float(self._data.model.body_mass[self.place.bodies].sum()),
             dt=(self._record_every or self._period) * self._timestep,
             estimated=self.actor.sensors.estimated,
             torque_limits=robot.torque_limits * self.actor.actuators.strength,
             time=np.array(time, dtype=float),
             tick_time=np.array(tick_time, dtype=float),
             status=np.array([str(each) for each in status], dtype=str),
-            phase=np.array([str(each) for each in phase], dtype=str),
+            phase=np.array(["" if each is None else str(each) for each in phase], dtype=str),
             qpos=columns["scene_qpos"][:, self.place.qpos],
+            torque=torque,
             com=sensors[:, _scene.COM],
             com_velocity=sensors[:, _scene.COM_VELOCITY],
             angular_momentum=sensors[:, _scene.ANGULAR_MOMENTUM],

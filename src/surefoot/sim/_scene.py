@@ -14,6 +14,7 @@ from surefoot._arguments import unknown_name
 from surefoot._geometry import euler_quaternion
 from surefoot.errors import InputError
 from surefoot.robot import Robot, limbs_of
+from surefoot.sim._bound import Bound
 from surefoot.sim._terrain import Terrain
 
 TERRAIN = "surefoot/terrain"
@@ -22,9 +23,10 @@ _NET_FORCE = 3  # the contact sensor's reduction to one wrench in world axes
 _NEVER_MIXED = 100  # a geom priority at which the terrain's friction holds against any other
 
 # Each robot's block of sensor data. `FOOT` repeats for each foot, after the first `FEET` numbers.
+# A foot's last number is its count of touches, so those counts follow `TOUCHES` at every `FOOT`.
 COM, COM_VELOCITY, ANGULAR_MOMENTUM, TOUCHES, FEET = slice(0, 3), slice(3, 6), slice(6, 9), 9, 10
 SOLE, SOLE_QUAT, WRENCH, WRENCH_POINT = slice(0, 3), slice(3, 7), slice(7, 13), slice(13, 16)
-FOOT_TOUCHES, FOOT = 16, 17
+FOOT = 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,14 +203,16 @@ def _sinking_bodies(robot: Robot) -> list[int]:
     return np.flatnonzero(sinks).tolist()
 
 
-class Place:
+class Place(Bound):
     """Where one robot lies in the arrays of its scene's model."""
 
-    def __init__(self, scene: Scene, index: int, model: mujoco.MjModel) -> None:
+    def __init__(self, scene: Scene, index: int, data: mujoco.MjData) -> None:
         member = scene.members[index]
         self.robot = robot = member.robot
         self.prefix = member.prefix
-        self._model = model
+        self._data = data
+        self._bind()
+        model = self._model
 
         def span(size: Callable[[mujoco.MjModel], int], first: int = 0) -> slice:
             start = first + sum(size(other.robot.model) for other in scene.members[:index])
@@ -226,6 +230,9 @@ class Place:
         self.dofs = np.array([joint.dofadr[0] for joint in joints], dtype=int)
         self.soles = [model.site(self.prefix + foot.site).id for foot in robot.feet]
         self.hands = [model.site(self.prefix + hand.site).id for hand in robot.hands]
+
+    def _bind(self) -> None:
+        self._model = self._data.model
 
     def body(self, name: str) -> int:
         """The id of the robot's body of that name, or else of the scene's."""

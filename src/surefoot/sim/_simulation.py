@@ -14,6 +14,7 @@ from surefoot.errors import InputError
 from surefoot.robot import Robot
 from surefoot.sim._actor import Actor
 from surefoot.sim._actuators import NonFiniteCommand
+from surefoot.sim._bound import Bound
 from surefoot.sim._ground import GroundModel
 from surefoot.sim._plant import Plant, vary
 from surefoot.sim._push import Push
@@ -26,10 +27,11 @@ _RUNAWAY = 1e4  # rad/s or m/s; a norm of the velocities that only a numerical b
 _OVERFLOWS = [int(mujoco.mjtWarning.mjWARN_CONTACTFULL), int(mujoco.mjtWarning.mjWARN_CNSTRFULL)]
 
 
-class Simulation:
+class Simulation(Bound):
     """Robots in MuJoCo, moved by their joint torques, their contacts and declared forces alone.
 
-    The same arguments give the same run, bit for bit, on one machine.
+    The same arguments give the same run, bit for bit, on one machine. `copy.deepcopy` and
+    `pickle` work between any two steps, and copy the controllers too.
 
     Args:
         robot: A robot, or a list of `Actor`s for several in one scene.
@@ -88,10 +90,11 @@ class Simulation:
         # Friction is set after compiling, so that a sweep over it shares one compiled model.
         shape = dataclasses.replace(terrain, friction=1.0)
         self._scene = Scene(tuple(map(_member, self.actors)), shape, scenery, ground is None)
-        self.model = model = self._scene.model()
+        model = self._scene.model()
         _set_physics(model, self._timestep, gravity, terrain.friction, contact_time)
         self.data = data = mujoco.MjData(model)
-        places = [Place(self._scene, index, model) for index in range(len(self.actors))]
+        self._bind()
+        places = [Place(self._scene, index, data) for index in range(len(self.actors))]
         randoms = np.random.default_rng(self._seed).spawn(len(places))
         for actor, place, random in zip(self.actors, places, randoms, strict=True):
             if actor.plant != Plant():
@@ -104,20 +107,23 @@ class Simulation:
             "record_every": record_every,
         }
         self._loops = [
-            RobotLoop(actor, model, data, place, random=random, **shared)
+            RobotLoop(actor, data, place, random=random, **shared)
             for actor, place, random in zip(self.actors, places, randoms, strict=True)
         ]
         self._every_step = [apply for loop in self._loops for apply in loop.every_step]
         self._stride = math.gcd(*(loop.stride for loop in self._loops))
         self.dt = self._stride * self._timestep
         self._now = 0
-        self._qvel = data.qvel
         self.outcome, self.reason = Outcome.COMPLETED, ""
         self._warnings: list[str] = []
         with caught_warnings(self._warnings):
             mujoco.mj_forward(model, data)
         for loop in self._loops:
             loop.gauges.measure()
+
+    def _bind(self) -> None:
+        self.model: mujoco.MjModel = self.data.model
+        self._qvel = self.data.qvel
 
     @property
     def time(self) -> float:
@@ -202,7 +208,7 @@ class Simulation:
             self._advance()
         except mujoco.FatalError as error:
             return self._fail(Outcome.DIVERGED, f"MuJoCo stopped: {error}")
-        if not self._qvel.dot(self._qvel) < _RUNAWAY**2:
+        if not math.hypot(*self._qvel.tolist()) < _RUNAWAY:
             return self._fail(Outcome.DIVERGED, "the velocities grew without bound")
         if self._warnings and self.data.warning.number[_OVERFLOWS].any():
             return self._fail(Outcome.DIVERGED, f"MuJoCo lost contacts: {self._warnings[-1]}")

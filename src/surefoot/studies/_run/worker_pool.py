@@ -29,6 +29,8 @@ _START = (
 )
 # One thread each: trials share the cores, and sums do not depend on how many there are.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# glibc would hand a trial's memory back to the system, and the next trial would fault it in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 class _Lost(Exception):
@@ -44,7 +46,12 @@ class _Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,
-            env=os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"},
+            env={
+                **_KEEP_MEMORY,
+                **os.environ,
+                **dict.fromkeys(_ONE_THREAD, "1"),
+                "PYTHONHASHSEED": "0",
+            },
             start_new_session=True,  # Ctrl-C reaches the parent alone, so it crashes no trial
         )
 

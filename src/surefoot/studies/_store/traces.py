@@ -1,5 +1,6 @@
 """A trial's traces: plain arrays in an .npz file."""
 
+import dataclasses
 import hashlib
 import io
 from typing import Any
@@ -10,6 +11,11 @@ from surefoot.sim import Recording
 from surefoot.studies._run.start import foot_names
 
 VERSION = 1
+_STORED = (
+    *("com", "com_velocity", "sole_positions", "push_force"),
+    *("commanded_torque", "torque", "qpos", "qvel"),
+)
+_FOR_THE_COP = ("sole_quaternions", "foot_wrenches")
 
 
 def trace_file(recording: Recording, rate: float) -> bytes:
@@ -17,20 +23,11 @@ def trace_file(recording: Recording, rate: float) -> bytes:
     count = len(recording.time)
     every = max(1, round(1 / (rate * recording.dt)))
     rows = np.union1d(np.arange(0, count, every), [count - 1])
-    reals = {
-        "com": recording.com,
-        "com_velocity": recording.com_velocity,
-        "cop": recording.zmp,
-        "loads": recording.loads,
-        "sole_positions": recording.sole_positions,
-        "push_force": recording.push_force,
-        "commanded_torque": recording.commanded_torque,
-        "torque": recording.torque,
-        "qpos": recording.qpos,
-        "qvel": recording.qvel,
-    }
+    columns = {name: getattr(recording, name)[rows] for name in (*_STORED, *_FOR_THE_COP)}
+    thinned = dataclasses.replace(recording, **columns)  # so that only those rows are worked out
+    reals = {"cop": thinned.zmp, "loads": thinned.loads} | {name: columns[name] for name in _STORED}
     with np.errstate(over="ignore"):
-        arrays: dict[str, Any] = {key: each[rows].astype(np.float32) for key, each in reals.items()}
+        arrays: dict[str, Any] = {key: each.astype(np.float32) for key, each in reals.items()}
     buffer = io.BytesIO()
     np.savez(
         buffer,
@@ -39,7 +36,7 @@ def trace_file(recording: Recording, rate: float) -> bytes:
         foot_names=foot_names(recording.loads.shape[1]),
         torque_limits=recording.torque_limits,
         time=recording.time[rows],
-        contact=recording.contact[rows],
+        contact=thinned.contact,
         phase=recording.phase[rows],
         **arrays,
     )
