@@ -4,6 +4,7 @@ project(surefoot LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 option(SUREFOOT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SUREFOOT_PORTABLE "Build for every processor of this architecture, not for this one alone" OFF)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(
@@ -17,17 +18,24 @@ execute_process(
           "import importlib.metadata as m; print(m.distribution('cmeel-eigen').locate_file('cmeel.prefix/include/eigen3').as_posix())"
   OUTPUT_STRIP_TRAILING_WHITESPACE OUTPUT_VARIABLE EIGEN_HEADERS COMMAND_ERROR_IS_FATAL ANY)
 
-file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS cpp/*.cpp)
+# Each folder is compiled as one unit, since most of a file's time goes into Eigen's templates.
+foreach(folder hierarchy control bindings)
+  file(GLOB sources CONFIGURE_DEPENDS cpp/${folder}/*.cpp)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  list(APPEND SOURCES ${sources})
+endforeach()
 
 # One module for each instruction set; surefoot._native picks between them on import.
 function(add_core name)
-  nanobind_add_module(${name} NOMINSIZE NB_DOMAIN ${name} ${SOURCES})
+  nanobind_add_module(${name} NOMINSIZE NOSTRIP NB_DOMAIN ${name} ${SOURCES})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PRIVATE cpp)
   target_include_directories(${name} SYSTEM PRIVATE "${EIGEN_HEADERS}")
   target_compile_definitions(${name} PRIVATE SUREFOOT_MODULE=${name})
   target_compile_options(${name} PRIVATE ${ARGN})
   if(NOT MSVC)
-    target_compile_options(${name} PRIVATE -Wall -Wextra -fno-math-errno)
+    target_compile_options(${name} PRIVATE -O2 -Wall -Wextra -fno-math-errno)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC raises these falsely inside the vectorised code of Eigen.
@@ -41,11 +49,34 @@ function(add_core name)
   install(TARGETS ${name} LIBRARY DESTINATION surefoot/_native)
 endfunction()
 
-add_core(_baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+set(avx2 OFF)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64"
+   AND NOT SUREFOOT_SANITIZE)
+  if(CMAKE_CROSSCOMPILING)
+    set(SUREFOOT_PORTABLE ON)
+  endif()
+  if(SUREFOOT_PORTABLE)
+    set(avx2 ON)
+  else()
+    include(CheckCXXSourceRuns)
+    set(CMAKE_REQUIRED_INCLUDES "${CMAKE_SOURCE_DIR}/cpp")
+    check_cxx_source_runs(
+      "#include \"processor/processor.hpp\"\nint main() { return !surefoot::runs_avx2(); }" RUNS_AVX2)
+    set(avx2 ${RUNS_AVX2})
+  endif()
+endif()
+
+if(SUREFOOT_PORTABLE OR NOT avx2)
+  add_core(_baseline)
+endif()
+if(avx2)
   if(MSVC)
     add_core(_avx2 /arch:AVX2)
   else()
     add_core(_avx2 -mavx2 -mfma)
   endif()
+  # Loading the AVX2 build may already run its instructions, so a plain module asks first.
+  Python_add_library(_processor MODULE WITH_SOABI cpp/processor/module.cpp)
+  target_include_directories(_processor PRIVATE cpp)
+  install(TARGETS _processor LIBRARY DESTINATION surefoot/_native)
 endif()

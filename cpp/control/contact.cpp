@@ -2,16 +2,15 @@
 
 namespace surefoot {
 
-Contact::Contact(const TermSpec& spec, const Sizes& sizes, int index)
-    : p_(bind<Parameters>(spec)), index_(index) {
-  Constants constants(spec.constants);
-  frame_ = constants.frame(sizes.bodies);
-  radius_ = constants.number();
-  const int unknowns = constants.index(7);
-  basis_ = constants.matrix(6, unknowns);
-  scale_ = constants.matrix(1, unknowns);
-  faces_ = constants.matrix(constants.integer(), unknowns);
-  corners_ = constants.matrix(constants.integer(), 2);
+Contact::Contact(const TermSpec& spec, const Sizes& sizes) : p_(bind<Parameters>(spec)) {
+  const Constants& constants = spec.constants;
+  const int unknowns = constants.index("unknowns", 7);
+  frame_ = constants.frame("frame", sizes.bodies);
+  radius_ = constants.number("radius");
+  basis_ = constants.matrix("basis", unknowns);
+  scale_ = constants.matrix("scale", unknowns);
+  faces_ = constants.matrix("faces", unknowns);
+  corners_ = constants.matrix("corners", 2);
 }
 
 // z along the normal, and x as near to the frame's own as that allows.

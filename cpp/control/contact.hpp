@@ -8,7 +8,21 @@ namespace surefoot {
 
 class Contact : public Term {
  public:
-  Contact(const TermSpec& spec, const Sizes& sizes, int index);
+  struct Parameters {
+    Common common;
+    double damping, min_force, max_force;
+    double normal[3];    // of the world's surface; zero to use the frame's own z axis
+    double velocity[6];  // of the world's surface
+
+    void declare(Fields& f) const {
+      f.add(common).add("damping", damping).add("min_force", min_force).add("max_force", max_force);
+      f.add("normal", normal).add("velocity", velocity);
+    }
+  };
+
+  Contact(const TermSpec& spec, const Sizes& sizes);
+  // Among the contacts of its stack.
+  void set_index(int index) { index_ = index; }
 
   // The rows that keep it still, one for each unknown of its wrench. Also fills in its Touch.
   int max_rows() const override { return static_cast<int>(basis_.cols()); }
@@ -22,17 +36,10 @@ class Contact : public Term {
   const RowMatrix& scale() const { return scale_; }
 
  private:
-  struct Parameters {
-    Common common;
-    double damping, min_force, max_force;
-    double normal[3];    // of the world's surface; zero to use the frame's own z axis
-    double velocity[6];  // of the world's surface
-  };
-
   Matrix3 axes(const Matrix3& rotation) const;
 
   const Parameters& p_;
-  const int index_;
+  int index_ = 0;
   Frame frame_;
   double radius_;
   RowMatrix basis_, scale_, faces_, corners_;

@@ -107,4 +107,11 @@ void Dynamics::add_jacobian(int body, const Vector3& point, double sign, Jacobia
   }
 }
 
+void Dynamics::add_force(int body, const Vector3& point, const Vector3& force, double* row) const {
+  const Vector3 moment = (point - origin(body)).cross(force);
+  for (int dof = last_dof_[body]; dof >= 0; dof = mj.dof_parentid[dof]) {
+    row[dof] += moment.dot(Vector3(mj.cdof + 6 * dof)) + force.dot(Vector3(mj.cdof + 6 * dof + 3));
+  }
+}
+
 }  // namespace surefoot

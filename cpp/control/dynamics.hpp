@@ -52,12 +52,18 @@ class Dynamics {
   Change inspect();
   // Derives the rest, after MuJoCo has.
   void update();
+  // The last state that was valid, which all results are of.
+  const Vector& seen_qpos() const { return seen_qpos_; }
+  const Vector& seen_qvel() const { return seen_qvel_; }
+  void forget() { seen_qpos_[0] = NAN; }
 
   Pose pose(const Frame& frame) const;
   // The twist of a body, and its acceleration when no joint accelerates, at a world point.
   Vector6 twist(int body, const Vector3& point) const;
   Vector6 drift(int body, const Vector3& point) const;
   void add_jacobian(int body, const Vector3& point, double sign, Jacobian& J) const;
+  // Adds the generalized force of a force at a world point to a row.
+  void add_force(int body, const Vector3& point, const Vector3& force, double* row) const;
 
   const Arrays mj;
   double mass = 0;

@@ -8,24 +8,34 @@ namespace {
 // A target for the world wrench of one contact.
 class ContactForce : public Term {
  public:
+  struct Parameters {
+    Common common;
+    double force[3], moment[3], axes[3], moment_axes[3];
+
+    void declare(Fields& f) const {
+      f.add(common)
+          .add("force", force)
+          .add("moment", moment)
+          .add("axes", axes)
+          .add("moment_axes", moment_axes);
+    }
+  };
+
   ContactForce(const TermSpec& spec, const Sizes& sizes)
-      : p_(bind<Parameters>(spec)), contact_(Constants(spec.constants).index(sizes.contacts)) {}
+      : p_(bind<Parameters>(spec)), contact_(spec.constants.index("contact", sizes.contacts)) {}
   int max_rows() const override { return 6; }
 
   void write(Assembly& assembly) override {
     const Touch& touch = assembly.touches[contact_];
     for (int i = 0; i < 6 && touch.enabled(); ++i) {
-      if (!(p_.axes[i] > 0)) continue;
+      const double weight = (i < 3 ? p_.axes : p_.moment_axes)[i % 3];
+      if (!(weight > 0)) continue;
       touch.add_to(assembly.row(), Vector6::Unit(i));
-      assembly.add_equality(p_.target[i], p_.axes[i] / assembly.dynamics.mass);
+      assembly.add_equality((i < 3 ? p_.force : p_.moment)[i % 3], weight / assembly.dynamics.mass);
     }
   }
 
  private:
-  struct Parameters {
-    Common common;
-    double target[6], axes[6];
-  };
   const Parameters& p_;
   const int contact_;
 };
@@ -33,8 +43,15 @@ class ContactForce : public Term {
 // The ground contacts' wrenches have no horizontal moment about a target point.
 class Zmp : public Term {
  public:
+  struct Parameters {
+    Common common;
+    double target[3];
+
+    void declare(Fields& f) const { f.add(common).add("target", target); }
+  };
+
   Zmp(const TermSpec& spec, const Sizes&)
-      : p_(bind<Parameters>(spec)), length_(Constants(spec.constants).number()) {}
+      : p_(bind<Parameters>(spec)), length_(spec.constants.number("length")) {}
   int max_rows() const override { return 2; }
 
   void write(Assembly& assembly) override {
@@ -48,37 +65,51 @@ class Zmp : public Term {
   }
 
  private:
-  struct Parameters {
-    Common common;
-    double target[3];
-  };
   const Parameters& p_;
   const double length_;  // of the robot: it makes these rows comparable with m/s²
 };
 
-// Each row is: lower, upper, then its coefficients on the accelerations, on the joint torques if
-// the term has them, and on the world wrenches of the contacts that it lists.
+// Each item is followed by its row's coefficients on the accelerations, on the joint torques if the
+// term has them, and on the world wrenches of the contacts that it lists.
 class GivenRows : public Term {
  public:
-  GivenRows(const TermSpec& spec, const Sizes& sizes) {
-    Constants constants(spec.constants);
-    const int unread = constants.integer() - 3;  // parameters that only Python uses
-    capacity_ = constants.integer();
-    torques_ = constants.integer() ? sizes.joints : 0;
-    contacts_.resize(constants.integer());
-    for (int& contact : contacts_) contact = constants.index(sizes.contacts);
-    width_ = 2 + sizes.nv + torques_ + 6 * static_cast<int>(contacts_.size());
-    p_ = &bind<Parameters>(spec, unread + capacity_ * width_);
-    rows_ = spec.parameters + spec.size - capacity_ * width_;
+  struct Parameters {
+    Common common;
+    // Only Python's laws read the rest. They are here so that a tick's record holds them.
+    Gains gains;
+    Barrier barrier;
+    double gain, margin, error;
+
+    void declare(Fields& f) const {
+      f.add(common).add(gains).add(barrier).add("gain", gain).add("margin", margin);
+      f.add("error", error);
+    }
+  };
+  struct Item {
+    double lower, upper;
+
+    void declare(Fields& f) const { f.add("lower", lower).add("upper", upper); }
+  };
+
+  GivenRows(const TermSpec& spec, const Sizes& sizes)
+      : count_(spec.constants.integer("rows")),
+        torques_(spec.constants.integer("has_torques") ? sizes.joints : 0) {
+    const int contacts = static_cast<int>(spec.constants.numbers("contacts").size());
+    for (int i = 0; i < contacts; ++i) {
+      contacts_.push_back(spec.constants.index("contacts", sizes.contacts, i));
+    }
+    width_ = kBounds + sizes.nv + torques_ + 6 * contacts;
+    rows_ = items<double>(bind<Parameters>(spec, count_, width_ * sizeof(double)));
   }
-  int max_rows() const override { return capacity_; }
+  int max_rows() const override { return count_; }
 
   void write(Assembly& assembly) override {
-    for (int i = 0; i < capacity_ && i < p_->count; ++i) {
-      const double* given = rows_ + i * width_;
-      const double* next = given + 2 + assembly.nv;
+    for (int i = 0; i < count_; ++i) {
+      const Item& bounds = *reinterpret_cast<const Item*>(rows_ + i * width_);
+      const double* given = rows_ + i * width_ + kBounds;
+      const double* next = given + assembly.nv;
       double* row = assembly.row();
-      std::copy_n(given + 2, assembly.nv, row);
+      std::copy_n(given, assembly.nv, row);
       double bias = 0;
       for (int j = 0; j < torques_; ++j, ++next) {
         if (*next == 0) continue;
@@ -89,26 +120,29 @@ class GivenRows : public Term {
         assembly.touches[contact].add_to(row, Vector6(next));
         next += 6;
       }
-      assembly.add(given[0] - bias, given[1] - bias);
+      assembly.add(bounds.lower - bias, bounds.upper - bias);
     }
   }
 
  private:
-  struct Parameters {
-    Common common;
-    double count;
-  };
-  const Parameters* p_;
+  static constexpr int kBounds = sizeof(Item) / sizeof(double);
   const double* rows_;
-  int capacity_, torques_, width_;
+  int count_, torques_, width_;
   std::vector<int> contacts_;
 };
 
 // A known world wrench on a frame. It writes no rows: it changes the bias.
 class Load : public Term {
  public:
+  struct Parameters {
+    Common common;
+    double wrench[6];
+
+    void declare(Fields& f) const { f.add(common).add("wrench", wrench); }
+  };
+
   Load(const TermSpec& spec, const Sizes& sizes)
-      : p_(bind<Parameters>(spec)), frame_(Constants(spec.constants).frame(sizes.bodies)) {}
+      : p_(bind<Parameters>(spec)), frame_(spec.constants.frame("frame", sizes.bodies)) {}
   int max_rows() const override { return 0; }
 
   void write(Assembly& assembly) override {
@@ -119,22 +153,15 @@ class Load : public Term {
   }
 
  private:
-  struct Parameters {
-    Common common;
-    double wrench[6];
-  };
   const Parameters& p_;
   const Frame frame_;
 };
 
 }  // namespace
 
-std::unique_ptr<Term> make_general_term(const TermSpec& spec, const Sizes& sizes) {
-  if (spec.kind == "contact_force") return std::make_unique<ContactForce>(spec, sizes);
-  if (spec.kind == "zmp") return std::make_unique<Zmp>(spec, sizes);
-  if (spec.kind == "rows") return std::make_unique<GivenRows>(spec, sizes);
-  if (spec.kind == "load") return std::make_unique<Load>(spec, sizes);
-  return nullptr;
+std::vector<Kind> general_kinds() {
+  return {Kind::of<ContactForce>("contact_force"), Kind::of<Zmp>("zmp"),
+          Kind::of<GivenRows>("rows"), Kind::of<Load>("load")};
 }
 
 }  // namespace surefoot

@@ -1,4 +1,4 @@
-// Limits on torques, joints and the zero-moment point.
+// Limits on torques, joints, distances and the zero-moment point.
 #include <algorithm>
 
 #include "control/assembly.hpp"
@@ -12,6 +12,13 @@ using Vector2 = Eigen::Vector2d;
 
 class TorqueLimits : public Term {
  public:
+  struct Parameters {
+    Common common;
+    double scale;
+
+    void declare(Fields& f) const { f.add(common).add("scale", scale); }
+  };
+
   TorqueLimits(const TermSpec& spec, const Sizes& sizes)
       : p_(bind<Parameters>(spec)), count_(sizes.joints) {}
   int max_rows() const override { return count_; }
@@ -27,29 +34,41 @@ class TorqueLimits : public Term {
   }
 
  private:
-  struct Parameters {
-    Common common;
-    double scale;
-  };
   const Parameters& p_;
   const int count_;
 };
 
 class JointLimits : public Term {
  public:
+  struct Parameters {
+    Common common;
+    Barrier barrier;
+    double margin, speed_scale;
+
+    void declare(Fields& f) const {
+      f.add(common).add(barrier).add("margin", margin).add("speed_scale", speed_scale);
+    }
+  };
+
+  struct Item {  // by joint
+    double free;
+
+    void declare(Fields& f) const { f.add("free", free); }
+  };
+
   JointLimits(const TermSpec& spec, const Sizes& sizes)
-      : p_(bind<Parameters>(spec, sizes.joints)),
+      : p_(bind<Parameters>(spec, sizes.joints, sizeof(Item))),
         count_(sizes.joints),
-        repel_(Constants(spec.constants).integer()) {}
+        repel_(spec.constants.integer("repel")) {}
   int max_rows() const override { return count_; }
 
   void write(Assembly& assembly) override {
     const Arrays& mj = assembly.dynamics.mj;
     const double speed_gain = std::min(kSpeedGain, 0.5 / assembly.dt);
-    const double* free_range = reinterpret_cast<const double*>(&p_ + 1);  // a flag for each joint
+    const Item* item = items<Item>(p_);
     for (const Joint& joint : assembly.joints) {
       const double q = mj.qpos[joint.qpos], v = mj.qvel[joint.dof];
-      const auto [lower, upper] = *free_range++
+      const auto [lower, upper] = item++->free
                                       ? std::array{-kInfinity, kInfinity}
                                       : p_.barrier.keep_between(q, v, joint.lower, joint.upper,
                                                                 p_.margin, repel_, assembly.dt);
@@ -62,11 +81,6 @@ class JointLimits : public Term {
 
  private:
   static constexpr double kSpeedGain = 150;  // 1/s
-  struct Parameters {
-    Common common;
-    Barrier barrier;
-    double margin, speed_scale;
-  };
   const Parameters& p_;
   const int count_;
   const bool repel_;
@@ -75,21 +89,39 @@ class JointLimits : public Term {
 // Keeps pairs of bodies apart, given their nearest points.
 class Separation : public Term {
  public:
-  Separation(const TermSpec& spec, const Sizes& sizes) : bodies_(sizes.bodies) {
-    Constants constants(spec.constants);
-    capacity_ = constants.integer();
-    repel_ = constants.integer();
-    p_ = &bind<Parameters>(spec, capacity_ * sizeof(Pair) / sizeof(double));
-  }
+  struct Parameters {
+    Common common;
+    Barrier barrier;
+    double margin, count;
+
+    void declare(Fields& f) const {
+      f.add(common).add(barrier).add("margin", margin).add("count", count);
+    }
+  };
+
+  struct Item {  // by pair
+    double index, bodies[2], points[6], normal[3], distance, most_margin, velocity[3];
+
+    void declare(Fields& f) const {
+      f.add("index", index).add("bodies", bodies).add("points", points).add("normal", normal);
+      f.add("distance", distance).add("most_margin", most_margin).add("velocity", velocity);
+    }
+  };
+
+  Separation(const TermSpec& spec, const Sizes& sizes)
+      : bodies_(sizes.bodies),
+        capacity_(spec.constants.integer("most_pairs")),
+        repel_(spec.constants.integer("repel")),
+        p_(bind<Parameters>(spec, capacity_, sizeof(Item))) {}
   int max_rows() const override { return capacity_; }
 
   void write(Assembly& assembly) override {
     const Dynamics& dynamics = assembly.dynamics;
-    for (int i = 0; i < capacity_ && i < p_->count; ++i) {
-      const Pair& pair = reinterpret_cast<const Pair*>(p_ + 1)[i];
+    for (int i = 0; i < capacity_ && i < p_.count; ++i) {
+      const Item& pair = items<Item>(p_)[i];
       const Vector3 normal(pair.normal);
       const auto body = [&](int side) {
-        return std::clamp(static_cast<int>(pair.body[side]), 0, bodies_ - 1);
+        return std::clamp(static_cast<int>(pair.bodies[side]), 0, bodies_ - 1);
       };
       // The distance from a point to a convex solid curves upwards, so it accelerates at least as
       // the point does along the normal, seen from the solid. Either side may be the point.
@@ -97,7 +129,7 @@ class Separation : public Term {
       assembly.J.setZero();
       for (int side = 0; side < 2; ++side) {
         const int own = body(side), other = body(1 - side);
-        const Vector3 point(pair.point[side]);
+        const Vector3 point(pair.points + 3 * side);
         const double sign = side == 0 ? 1 : -1;
         dynamics.add_jacobian(own, point, sign, assembly.J);
         const Vector6 carried = dynamics.twist(other, point);
@@ -109,26 +141,63 @@ class Separation : public Term {
         speed = sign * normal.dot(velocity);
         drift = std::min(drift, sign * normal.dot(coasting));
       }
-      const double room = pair.distance - std::min(p_->margin, pair.most_margin);
+      const double room = pair.distance - std::min(p_.margin, pair.most_margin);
       const Jacobian& J = assembly.J;
       assembly.motion_row(normal[0] * J.row(0) + normal[1] * J.row(1) + normal[2] * J.row(2));
-      assembly.add(p_->barrier.keep_positive(room, speed, repel_, assembly.dt) - drift, kInfinity);
+      assembly.add(p_.barrier.keep_positive(room, speed, repel_, assembly.dt) - drift, kInfinity);
     }
   }
 
  private:
+  const int bodies_, capacity_;
+  const bool repel_;
+  const Parameters& p_;
+};
+
+// Keeps each pair of frames within its longest distance.
+class Distances : public Term {
+ public:
   struct Parameters {
     Common common;
     Barrier barrier;
-    double margin, count;
+
+    void declare(Fields& f) const { f.add(common).add(barrier); }
   };
-  struct Pair {
-    double index, body[2], point[2][3], normal[3], distance, most_margin, velocity[3];
-  };
-  const Parameters* p_;
-  const int bodies_;
-  int capacity_;
-  bool repel_;
+
+  Distances(const TermSpec& spec, const Sizes& sizes)
+      : p_(bind<Parameters>(spec)), longest_(spec.constants.numbers("longest")) {
+    for (std::size_t i = 0; i < 2 * longest_.size(); ++i) {
+      frames_.push_back(spec.constants.frame("frame" + std::to_string(i), sizes.bodies));
+    }
+  }
+  int max_rows() const override { return static_cast<int>(longest_.size()); }
+
+  void write(Assembly& assembly) override {
+    const Dynamics& dynamics = assembly.dynamics;
+    for (int i = 0; i < max_rows(); ++i) {
+      const int root = frames_[2 * i].body, end = frames_[2 * i + 1].body;
+      const Vector3 from = dynamics.pose(frames_[2 * i]).position;
+      const Vector3 to = dynamics.pose(frames_[2 * i + 1]).position;
+      const double length = std::max((to - from).norm(), kShortest);
+      const Vector3 along = (to - from) / length;
+      const Vector3 velocity = (dynamics.twist(end, to) - dynamics.twist(root, from)).head<3>();
+      const Vector3 coasting = (dynamics.drift(end, to) - dynamics.drift(root, from)).head<3>();
+      const double speed = along.dot(velocity);
+      const double drift = along.dot(coasting) + (velocity.squaredNorm() - speed * speed) / length;
+      double* row = assembly.row({0, assembly.nv});
+      dynamics.add_force(end, to, along, row);
+      dynamics.add_force(root, from, -along, row);
+      const double most =
+          -p_.barrier.keep_positive(longest_[i] - length, -speed, false, assembly.dt);
+      assembly.add(-kInfinity, most - drift);
+    }
+  }
+
+ private:
+  static constexpr double kShortest = 1e-9;  // m: frames that coincide give no direction
+  const Parameters& p_;
+  const std::vector<double> longest_;
+  std::vector<Frame> frames_;  // two for each pair
 };
 
 // The counter-clockwise convex hull, by Andrew's monotone chain. Sorts `points`.
@@ -156,10 +225,16 @@ void convex_hull(std::vector<Vector2>& points, std::vector<Vector2>& hull) {
 // Keeps the ZMP of the upward contacts inside their hull, or inside a given zone.
 class ZmpLimits : public Term {
  public:
+  struct Parameters {
+    Common common;
+    double margin;
+
+    void declare(Fields& f) const { f.add(common).add("margin", margin); }
+  };
+
   ZmpLimits(const TermSpec& spec, const Sizes&) : p_(bind<Parameters>(spec)) {
-    Constants constants(spec.constants);
-    capacity_ = constants.integer();
-    zone_ = constants.matrix(constants.integer(), 2);
+    capacity_ = spec.constants.integer("most_edges");
+    zone_ = spec.constants.matrix("zone", 2);
     points_.reserve(capacity_);
     hull_.reserve(2 * capacity_);
   }
@@ -206,10 +281,6 @@ class ZmpLimits : public Term {
     assembly.add(-kInfinity, 0);
   }
 
-  struct Parameters {
-    Common common;
-    double margin;
-  };
   const Parameters& p_;
   int capacity_;
   RowMatrix zone_;
@@ -218,12 +289,10 @@ class ZmpLimits : public Term {
 
 }  // namespace
 
-std::unique_ptr<Term> make_limit_term(const TermSpec& spec, const Sizes& sizes) {
-  if (spec.kind == "torque_limits") return std::make_unique<TorqueLimits>(spec, sizes);
-  if (spec.kind == "joint_limits") return std::make_unique<JointLimits>(spec, sizes);
-  if (spec.kind == "separation") return std::make_unique<Separation>(spec, sizes);
-  if (spec.kind == "zmp_limits") return std::make_unique<ZmpLimits>(spec, sizes);
-  return nullptr;
+std::vector<Kind> limit_kinds() {
+  return {Kind::of<TorqueLimits>("torque_limits"), Kind::of<JointLimits>("joint_limits"),
+          Kind::of<Separation>("separation"), Kind::of<Distances>("distances"),
+          Kind::of<ZmpLimits>("zmp_limits")};
 }
 
 }  // namespace surefoot

@@ -2,20 +2,12 @@
 #include "control/assembly.hpp"
 #include "control/laws.hpp"
 #include "control/term.hpp"
+#include "control/tracking.hpp"
 
 namespace surefoot {
 namespace {
 
 using Map3 = Eigen::Map<Vector3>;
-
-// A target of N numbers for something with three degrees of freedom.
-template <int N>
-struct Tracking {
-  Common common;
-  Gains gains;
-  double hold;  // when set, the next tick takes the current value as target and clears it
-  double target[N], velocity[3], acceleration[3], axes[3];
-};
 
 // Writes the rows J a + drift = PD law. `error`, `velocity` and `drift` are in world axes; the
 // task's rates are in the axes `reference`, and its rows along the axes `along`.
@@ -60,12 +52,14 @@ struct Relative {
 template <int N>
 class FrameTerm : public Term {
  public:
-  FrameTerm(const TermSpec& spec, const Sizes& sizes) : p_(bind<Tracking<N>>(spec)) {
-    Constants constants(spec.constants);
-    frame_ = constants.frame(sizes.bodies);
-    reference_ = constants.frame(sizes.bodies);
-    local_ = constants.integer();
-  }
+  using Parameters = Tracking<N>;
+
+  // `unread` bytes follow the parameters.
+  FrameTerm(const TermSpec& spec, const Sizes& sizes, std::size_t unread = 0)
+      : p_(bind<Parameters>(spec, 1, unread)),
+        frame_(spec.constants.frame("frame", sizes.bodies)),
+        reference_(spec.constants.frame("reference", sizes.bodies)),
+        local_(spec.constants.integer("local")) {}
   int max_rows() const override { return 3; }
 
  protected:
@@ -94,6 +88,23 @@ class Position : public FrameTerm<3> {
   }
 };
 
+// A position that also carries the goal to which its target leads, into the tick's record.
+class Reach : public Position {
+ public:
+  struct Parameters {
+    Tracking<3> tracking;
+    double goal[3];
+
+    void declare(Fields& f) const {
+      tracking.declare(f);
+      f.add("goal", goal);
+    }
+  };
+
+  Reach(const TermSpec& spec, const Sizes& sizes)
+      : Position(spec, sizes, sizeof(Parameters::goal)) {}
+};
+
 class Orientation : public FrameTerm<4> {
  public:
   using FrameTerm::FrameTerm;
@@ -113,8 +124,10 @@ class Orientation : public FrameTerm<4> {
 // Turns a frame's z axis onto the line of sight to a point. That line turns as either end moves.
 class Gaze : public Term {
  public:
+  using Parameters = Tracking<3>;
+
   Gaze(const TermSpec& spec, const Sizes& sizes)
-      : p_(bind<Tracking<3>>(spec)), frame_(Constants(spec.constants).frame(sizes.bodies)) {}
+      : p_(bind<Parameters>(spec)), frame_(spec.constants.frame("frame", sizes.bodies)) {}
   int max_rows() const override { return 3; }
 
   void write(Assembly& assembly) override {
@@ -152,7 +165,9 @@ class Gaze : public Term {
 
 class CenterOfMass : public Term {
  public:
-  CenterOfMass(const TermSpec& spec, const Sizes&) : p_(bind<Tracking<3>>(spec)) {}
+  using Parameters = Tracking<3>;
+
+  CenterOfMass(const TermSpec& spec, const Sizes&) : p_(bind<Parameters>(spec)) {}
   int max_rows() const override { return 3; }
 
   void write(Assembly& assembly) override {
@@ -171,8 +186,17 @@ class CenterOfMass : public Term {
 
 class AngularMomentum : public Term {
  public:
+  struct Parameters {
+    Common common;
+    double gain, target[3], rate[3], axes[3];
+
+    void declare(Fields& f) const {
+      f.add(common).add("gain", gain).add("target", target).add("rate", rate).add("axes", axes);
+    }
+  };
+
   AngularMomentum(const TermSpec& spec, const Sizes&)
-      : p_(bind<Parameters>(spec)), inertia_(Constants(spec.constants).number()) {}
+      : p_(bind<Parameters>(spec)), inertia_(spec.constants.number("inertia")) {}
   int max_rows() const override { return 3; }
 
   void write(Assembly& assembly) override {
@@ -187,23 +211,17 @@ class AngularMomentum : public Term {
   }
 
  private:
-  struct Parameters {
-    Common common;
-    double gain, target[3], rate[3], axes[3];
-  };
   const Parameters& p_;
   const double inertia_;  // typical of the robot: it makes these rows comparable with rad/s²
 };
 
 class Posture : public Term {
  public:
+  using Parameters = PostureParameters;
+  using Item = JointTarget;
+
   Posture(const TermSpec& spec, const Sizes& sizes)
-      : p_(bind<Parameters>(spec, 4 * sizes.joints)),
-        count_(sizes.joints),
-        target_(spec.parameters + spec.size - 4 * count_),
-        velocity_(target_ + count_),
-        acceleration_(velocity_ + count_),
-        weights_(acceleration_ + count_) {}
+      : p_(bind<Parameters>(spec, sizes.joints, sizeof(Item))), count_(sizes.joints) {}
   int max_rows() const override { return count_; }
 
   // Each joint's speed is capped by itself, so one that a higher task holds away from its target
@@ -211,37 +229,40 @@ class Posture : public Term {
   void write(Assembly& assembly) override {
     const Arrays& mj = assembly.dynamics.mj;
     for (int i = 0; i < count_; ++i) {
-      if (!(weights_[i] > 0)) continue;
+      const Item& item = items<Item>(p_)[i];
+      if (!(item.weights > 0)) continue;
       const Joint& joint = assembly.joints[i];
-      const double error = target_[i] - mj.qpos[joint.qpos];
+      const double error = item.target - mj.qpos[joint.qpos];
       assembly.unit_row(joint.dof);
-      assembly.add_equality(acceleration_[i] + p_.gains.on_error(std::abs(error)) * error +
-                                p_.gains.damping * (velocity_[i] - mj.qvel[joint.dof]),
-                            weights_[i]);
+      assembly.add_equality(item.acceleration + p_.gains.on_error(std::abs(error)) * error +
+                                p_.gains.damping * (item.velocity - mj.qvel[joint.dof]),
+                            item.weights);
     }
   }
 
  private:
-  struct Parameters {
-    Common common;
-    Gains gains;
-  };
   const Parameters& p_;
   const int count_;
-  const double *target_, *velocity_, *acceleration_, *weights_;
 };
 
 // One joint follows a quartic of another, as in MuJoCo's joint equality.
 class Coupling : public Term {
  public:
+  struct Parameters {
+    Common common;
+    Gains gains;
+
+    void declare(Fields& f) const { f.add(common).add(gains); }
+  };
+
   Coupling(const TermSpec& spec, const Sizes& sizes) : p_(bind<Parameters>(spec)) {
-    Constants constants(spec.constants);
+    const Constants& constants = spec.constants;
     for (int k = 0; k < 2; ++k) {
-      qpos_[k] = constants.index(sizes.nq);
-      dof_[k] = constants.index(sizes.nv);
-      zero_[k] = constants.number();
+      qpos_[k] = constants.index("qpos", sizes.nq, k);
+      dof_[k] = constants.index("dof", sizes.nv, k);
+      zero_[k] = constants.numbers("zero").at(k);
     }
-    for (double& coefficient : c_) coefficient = constants.number();
+    for (int k = 0; k < 5; ++k) c_[k] = constants.numbers("polynomial").at(k);
   }
   int max_rows() const override { return 1; }
 
@@ -260,10 +281,6 @@ class Coupling : public Term {
   }
 
  private:
-  struct Parameters {
-    Common common;
-    Gains gains;
-  };
   const Parameters& p_;
   int qpos_[2], dof_[2];  // the follower, then the leader
   double zero_[2], c_[5];
@@ -271,15 +288,15 @@ class Coupling : public Term {
 
 }  // namespace
 
-std::unique_ptr<Term> make_motion_term(const TermSpec& spec, const Sizes& sizes) {
-  if (spec.kind == "position") return std::make_unique<Position>(spec, sizes);
-  if (spec.kind == "orientation") return std::make_unique<Orientation>(spec, sizes);
-  if (spec.kind == "gaze") return std::make_unique<Gaze>(spec, sizes);
-  if (spec.kind == "center_of_mass") return std::make_unique<CenterOfMass>(spec, sizes);
-  if (spec.kind == "angular_momentum") return std::make_unique<AngularMomentum>(spec, sizes);
-  if (spec.kind == "posture") return std::make_unique<Posture>(spec, sizes);
-  if (spec.kind == "coupling") return std::make_unique<Coupling>(spec, sizes);
-  return nullptr;
+std::vector<Kind> motion_kinds() {
+  return {Kind::of<Position>("position"),
+          Kind::of<Reach>("reach"),
+          Kind::of<Orientation>("orientation"),
+          Kind::of<Gaze>("gaze"),
+          Kind::of<CenterOfMass>("center_of_mass"),
+          Kind::of<AngularMomentum>("angular_momentum"),
+          Kind::of<Posture>("posture"),
+          Kind::of<Coupling>("coupling")};
 }
 
 }  // namespace surefoot

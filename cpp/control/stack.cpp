@@ -16,22 +16,15 @@ constexpr double kLeanStiffness = 60;  // 1/s²
 constexpr double kMostLean = 50;       // rad/s²
 constexpr double kSoftening = 20;
 
-std::unique_ptr<Term> make_term(const TermSpec& spec, const Sizes& sizes) {
-  for (auto make : {make_motion_term, make_limit_term, make_general_term}) {
-    if (auto term = make(spec, sizes)) return term;
-  }
-  throw std::invalid_argument("unknown kind of term: " + spec.kind);
-}
-
 }  // namespace
 
 Stack::Stack(const Dynamics& dynamics, const Joints& joints, const StackSettings& settings,
-             const double* shared, const std::vector<TermSpec>& contacts,
+             SharedArray torque_range, const std::vector<TermSpec>& contacts,
              const std::vector<TermSpec>& constraints, const std::vector<LevelSpec>& levels)
     : dynamics_(dynamics),
       joints_(joints),
       settings_(settings),
-      shared_(shared),
+      torque_range_(std::move(torque_range)),
       contact_count_(static_cast<int>(contacts.size())),
       constraint_end_(static_cast<int>(contacts.size() + constraints.size())),
       capacity_(create_terms(contacts, constraints, levels)),
@@ -44,31 +37,35 @@ Stack::Stack(const Dynamics& dynamics, const Joints& joints, const StackSettings
       unknowns_(Vector::Zero(padded(capacity_.unknowns))),
       lean_(unknowns_) {
   const int nv = dynamics.mj.nv, count = static_cast<int>(joints.size());
+  if (torque_range_.size != 2 * count) throw std::invalid_argument("wrong size of torque range");
   assembly_.force.resize(nv, padded(capacity_.unknowns));
   assembly_.scale.resize(padded(capacity_.unknowns));
-  assembly_.least_torque = shared + 3;
-  assembly_.most_torque = shared + 3 + count;
+  assembly_.least_torque = torque_range_.data.get();
+  assembly_.most_torque = assembly_.least_torque + count;
   assembly_.touches.resize(contact_count_);
   for (int i = 0; i < contact_count_; ++i) {
     assembly_.touches[i].corners.resize(contact(i).corner_count());
   }
 
-  int parameters = 3 + 2 * count, next = 0;
+  int parameters = 0, next = 0;
   for (const auto& term : terms_) parameters += term->parameter_count();
-  const auto take = [&next](int size) { return (next += size) - size; };
-  layout = {take(count),
-            take(count),
-            take(count),
-            take(nv),
-            take(6),
-            take(6 * contact_count_),
-            take(capacity_.unknowns),
-            take(capacity_.levels),
-            take(dynamics.mj.nq),
-            take(nv),
-            take(parameters),
-            take(0)};
-  record = Vector::Zero(layout.size);
+  const auto take = [&](const char* name, int size) {
+    layout.places[name] = {next, next + size};
+    return (next += size) - size;
+  };
+  layout.torque = take("torque", count);
+  layout.position = take("position", count);
+  layout.velocity = take("velocity", count);
+  layout.acceleration = take("acceleration", nv);
+  layout.base_wrench = take("base_wrench", 6);
+  layout.wrenches = take("wrenches", 6 * contact_count_);
+  layout.x = take("x", capacity_.unknowns);
+  layout.firmness = take("firmness", capacity_.levels);
+  layout.qpos = take("qpos", dynamics.mj.nq);
+  layout.qvel = take("qvel", nv);
+  layout.torque_range = take("torque_range", 2 * count);
+  layout.parameters = take("parameters", parameters);
+  record = Vector::Zero(next);
 }
 
 Capacity Stack::create_terms(const std::vector<TermSpec>& contacts,
@@ -82,7 +79,8 @@ Capacity Stack::create_terms(const std::vector<TermSpec>& contacts,
   }
   int cone_rows = 0, constraint_rows = 0;
   for (int i = 0; i < contact_count_; ++i) {
-    terms_.push_back(std::make_unique<Contact>(contacts[i], sizes, i));
+    terms_.push_back(std::make_unique<Contact>(contacts[i], sizes));
+    contact(i).set_index(i);
     cone_rows += contact(i).max_cone_rows();
   }
   for (const TermSpec& spec : constraints) terms_.push_back(make_term(spec, sizes));
@@ -114,14 +112,15 @@ void Stack::assemble() {
   assembly_.direct(problem_, sources_);
   write_physics();
   for (const Range& level : levels_) write_level(level);
-  problem_.valid = problem_.valid && constraints_.valid && assembly_.bias.allFinite();
+  problem_.valid =
+      problem_.valid && constraints_.valid && all_finite(assembly_.bias.data(), assembly_.nv);
 }
 
 void Stack::compute_bias() {
   const Arrays& mj = dynamics_.mj;
   for (int dof = 0; dof < mj.nv; ++dof) {
     const double extra_gravity =
-        Vector3(shared_).dot(dynamics_.momentum_jacobian.col(dof).head<3>());
+        Vector3(settings_.extra_gravity.data()).dot(dynamics_.momentum_jacobian.col(dof).head<3>());
     assembly_.bias[dof] = mj.qfrc_bias[dof] - mj.qfrc_passive[dof] - extra_gravity;
   }
   for (const Joint& joint : joints_)
@@ -233,11 +232,15 @@ void Stack::write_level(const Range& level) {
   if (heaviest > 0) problem_.levels.back().pull = level.pull / std::sqrt(lightest * heaviest);
 }
 
-Outcome Stack::solve() {
+void Stack::pose_problem() {
   assemble();
-  const Outcome outcome = solver_.solve(problem_, settings_.max_iterations);
-  write_record();
-  return record.head(layout.x).allFinite() ? outcome : Outcome::kNotFinite;
+  const Arrays& mj = dynamics_.mj;
+  std::copy_n(mj.qpos, mj.nq, record.data() + layout.qpos);
+  std::copy_n(mj.qvel, mj.nv, record.data() + layout.qvel);
+  std::copy_n(torque_range_.data.get(), torque_range_.size, record.data() + layout.torque_range);
+  double* next = record.data() + layout.parameters;
+  for (const auto& term : terms_)
+    next = std::copy_n(term->parameters(), term->parameter_count(), next);
 }
 
 double Stack::height() const {
@@ -248,7 +251,7 @@ double Stack::height() const {
   return ground < kInfinity ? dynamics_.com.z() - ground : kInfinity;
 }
 
-void Stack::write_record() {
+Outcome Stack::write_answer() {
   const Arrays& mj = dynamics_.mj;
   const int count = static_cast<int>(joints_.size());
   unknowns_ = solver_.x().cwiseProduct(assembly_.scale);
@@ -272,13 +275,9 @@ void Stack::write_record() {
           touch.wrench.col(j) * unknowns_[touch.first + j];
     }
   }
-  double* next = std::copy_n(solver_.x().data(), capacity_.unknowns, record.data() + layout.x);
-  next = std::copy_n(solver_.firmness().data(), capacity_.levels, next);
-  next = std::copy_n(mj.qpos, mj.nq, next);
-  next = std::copy_n(mj.qvel, mj.nv, next);
-  next = std::copy_n(shared_, 3 + 2 * count, next);
-  for (const auto& term : terms_)
-    next = std::copy_n(term->parameters(), term->parameter_count(), next);
+  std::copy_n(solver_.x().data(), capacity_.unknowns, record.data() + layout.x);
+  std::copy_n(solver_.firmness().data(), capacity_.levels, record.data() + layout.firmness);
+  return all_finite(record.data(), layout.x) ? outcome_ : Outcome::kNotFinite;
 }
 
 }  // namespace surefoot

@@ -4,6 +4,8 @@
 // the motion that contacts, loops and couplings allow. The user's levels follow.
 #pragma once
 
+#include <array>
+
 #include "control/assembly.hpp"
 #include "control/contact.hpp"
 #include "control/term.hpp"
@@ -18,6 +20,7 @@ struct StackSettings {
   double physics_pull;
   int max_iterations;
   bool floating, base_driven;
+  std::array<double, 3> extra_gravity;  // beyond the model's
 };
 
 struct LevelSpec {
@@ -25,27 +28,31 @@ struct LevelSpec {
   double pull;
 };
 
-// Offsets into a tick's record, which holds the answer and all that went into it.
+// Where each part of a tick's record starts. It holds the answer and all that went into it.
 struct Record {
   int torque, position, velocity, acceleration, base_wrench, wrenches, x, firmness, qpos, qvel,
-      parameters, size;
+      torque_range, parameters;
+  Places places;  // the same, by name
 };
 
 class Stack {
  public:
-  // `shared` holds the change to the model's gravity, then each joint's least and most torque.
+  // `torque_range` holds each joint's least, then most, torque.
   Stack(const Dynamics& dynamics, const Joints& joints, const StackSettings& settings,
-        const double* shared, const std::vector<TermSpec>& contacts,
+        SharedArray torque_range, const std::vector<TermSpec>& contacts,
         const std::vector<TermSpec>& constraints, const std::vector<LevelSpec>& levels);
 
   Stack(const Stack&) = delete;
 
   void assemble();
-  // Assembles, solves and fills `record`, all but its joint positions and velocities.
-  Outcome solve();
+  // The three steps of a tick, which fill `record` but for its joint positions and velocities.
+  // Only the second reads nothing that Python can write.
+  void pose_problem();
+  void solve() { outcome_ = solver_.solve(problem_, settings_.max_iterations); }
+  Outcome write_answer();
   // Of the centre of mass above the lowest contact, as last assembled; infinite without any.
   double height() const;
-  void forget() { solver_.activity.clear(); }
+  std::vector<Activity>& warm_start() { return solver_.activity; }
 
   const Problem& problem() const { return problem_; }
   const Vector& lean() const { return lean_; }
@@ -71,13 +78,12 @@ class Stack {
   void choose_center();
   void write_physics();
   void write_level(const Range& level);
-  void write_record();
   Contact& contact(int index) const { return static_cast<Contact&>(*terms_[index]); }
 
   const Dynamics& dynamics_;
   const Joints joints_;
   const StackSettings settings_;
-  const double* shared_;
+  const SharedArray torque_range_;
   const int contact_count_, constraint_end_;
   std::vector<std::unique_ptr<Term>> terms_;  // contacts, other constraints, then the levels' terms
   std::vector<Range> levels_;
@@ -88,6 +94,7 @@ class Stack {
   std::vector<Source> constraint_sources_, sources_;
   Assembly assembly_;
   Solver solver_;
+  Outcome outcome_ = Outcome::kNotFinite;
   Vector unknowns_, lean_;
 };
 

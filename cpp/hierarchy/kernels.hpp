@@ -73,6 +73,10 @@ EIGEN_ALWAYS_INLINE double dot(const double* a, const double* b, Span span) {
   return sum.sum();
 }
 
+inline bool all_finite(const double* values, int count) {
+  return (Eigen::Map<const Eigen::ArrayXd>(values, count) * 0).sum() == 0;
+}
+
 // The weighted sum of N columns of `count` rows.
 template <int N>
 EIGEN_ALWAYS_INLINE Chunk<N> sum_rows(const double* rows, Eigen::Index stride,

@@ -11,7 +11,7 @@ import threading
 import numpy as np
 import pytest
 
-from surefoot._native import core
+from surefoot._native import core, installed_builds
 
 # Defines `control` and `states`, on which many limits bind.
 SETUP = """
@@ -47,12 +47,12 @@ def during(call, *arguments):
     call(*arguments)
     return allocations() - before
 
-native, dynamics = control._stack.native, control._kinematics._core
+native = control._stack.native
 control.step(states[0])
 ticks = 0
 for state in states:
     control.observe(state)
-    ticks += during(dynamics.update) + during(native.solve) + during(native.finish, control._drive)
+    ticks += during(native.solve) + during(native.finish, control._drive)
 result = ticks, during(native.describe)
 """
 
@@ -108,8 +108,8 @@ def test_a_stale_warm_start_costs_little(here):
 
 
 def test_both_builds_give_the_same_torques(here):
-    if core.__name__.endswith("_baseline"):
-        pytest.skip("only the baseline build runs here")
+    if core.__name__.endswith("_baseline") or "_baseline" not in installed_builds():
+        pytest.skip("this takes both builds, as in a distributed wheel, and a processor with AVX2")
     control, states = here
     commands = [control.step(state) for state in states]
     assert any(each.on_bound for each in commands[0].report)

@@ -45,7 +45,9 @@ def test_a_conflict_gives_the_shortfall_the_blocker_and_the_direction(arm):
         np.linalg.eigvalsh(J @ np.linalg.solve(H, J.T))[0]
     )
     assert entry.eigenvalue < 1e-12
-    assert str(entry) == "low: short by 3 m/s²: conflict with high; lost (+1.00 z)"
+    assert (
+        str(entry) == "low: short by 3 m/s²: conflict with high; met without high; lost (+1.00 z)"
+    )
 
 
 @pytest.mark.parametrize("elbow", [0, 0.01])

@@ -7,6 +7,7 @@ import scipy.sparse
 from scipy.optimize import minimize, nnls
 
 from surefoot import InputError
+from surefoot._native import installed_builds
 from surefoot.hierarchy import Level, Status, _solve, solve
 
 
@@ -134,8 +135,8 @@ def test_a_partial_answer_is_never_called_optimal():
 
 
 def test_both_builds_agree(monkeypatch):
-    if _solve.core.__name__.endswith("_baseline"):
-        pytest.skip("only the baseline build runs here")
+    if _solve.core.__name__.endswith("_baseline") or "_baseline" not in installed_builds():
+        pytest.skip("this takes both builds, as in a distributed wheel, and a processor with AVX2")
     problems = [random_levels(seed, most=30) for seed in range(150)]
     fast = [solve(levels).x for levels in problems]
     monkeypatch.setattr(_solve, "core", importlib.import_module("surefoot._native._baseline"))

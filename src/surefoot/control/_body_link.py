@@ -1,12 +1,12 @@
 """What the body needs of the controller beyond its public interface. None of it is public."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot._geometry import smoothstep
+from surefoot._native import core
 from surefoot.control._command import Command, Status
 from surefoot.control._contacts import Contact
 from surefoot.control._controller import Contacts, Controller, Levels
@@ -17,19 +17,13 @@ from surefoot.control._tasks.motion import ComTask, OrientationTask, PositionTas
 from surefoot.control._tasks.posture import PostureTask
 from surefoot.mechanics.contacts import Patch
 
-Arrangement = Any  # levels and contacts, bound to the core
+Arrangement = Stack  # levels and contacts, bound to the core
 
 
 class BodyController(Controller):
     """A controller whose owner observes the state, judges falls, and changes its levels."""
 
-    __slots__ = ("_bridge", "_bridged", "_gap", "_torque")
-
-    def reset(self) -> None:
-        super().reset()
-        self._torque: Array | None = None
-        self._gap: Array | None = None
-        self._bridge = self._bridged = 0.0
+    __slots__ = ()
 
     @property
     def kinematics(self) -> Kinematics:
@@ -38,37 +32,30 @@ class BodyController(Controller):
 
     def solve(self) -> Command:
         """The rest of a tick, on the state last observed."""
-        command = self._solve()
-        if self._bridge:
-            self._cross(command.torque)
-        self._torque = command.torque
-        return command
+        dynamics = self._kinematics._core
+        dynamics.claim()
+        try:
+            return self._solve()
+        finally:
+            dynamics.release()
 
     def pass_on(self, torque: Array) -> None:
         """Limit, in place, torques that were found without the solver."""
-        self._drive.limit(torque)
-        if self._bridge:
-            self._cross(torque)
-        self._torque = torque
+        dynamics = self._kinematics._core
+        dynamics.claim()
+        try:
+            self._drive.limit(torque)
+        finally:
+            dynamics.release()
 
     def brake(self, status: Status) -> Command:
         """The command that only damps the joints."""
-        self._torque, self._bridge = None, 0.0
-        return self._brake(status)
+        with self._kinematics._claimed():
+            return self._brake(status)
 
     def bridge(self, seconds: float) -> None:
         """Start the next answer from the last torques, and fade the gap between them out."""
-        if self._torque is not None:
-            self._bridge, self._bridged, self._gap = seconds, 0.0, None
-
-    def _cross(self, torque: Array) -> None:
-        if self._gap is None:
-            self._gap = self._torque - torque
-        self._bridged += self._dt
-        torque += (1 - smoothstep(self._bridged / self._bridge)) * self._gap
-        np.clip(torque, -self.robot.torque_limits, self.robot.torque_limits, out=torque)
-        if self._bridged >= self._bridge:
-            self._bridge = 0.0
+        self._drive.bridge(seconds)
 
     def forget_guesses(self) -> None:
         """Solve the next tick from a cold start, as after a change of contacts."""
@@ -76,53 +63,45 @@ class BodyController(Controller):
 
     def prepare(self, levels: Levels, contacts: Contacts) -> Arrangement:
         """Bind levels and contacts ahead of time. It raises if they are refused."""
-        before = self._stack, self._levels, self._contacts, self._used
-        self._used = None
-        try:
-            self._arrange(levels, contacts)
-            return self._stack, self._levels, self._contacts
-        finally:
-            self._stack, self._levels, self._contacts, self._used = before
+        with self._kinematics._claimed():
+            return self._prepare(levels, contacts)
 
     def activate(self, arrangement: Arrangement, *, fade: bool = False) -> None:
         """Switch to what was prepared. With `fade`, its answers are mixed in as the old go out."""
-        stack: Stack = arrangement[0]
-        if fade and self._used is self._stack:
-            self._transition.retire(self._stack)
-        self._stack, self._levels, self._contacts = arrangement
-        stack.native.forget()
+        dynamics = self._kinematics._core
+        dynamics.claim()
+        try:
+            self._switch(arrangement, fade=fade)
+            arrangement.native.forget()
+        finally:
+            dynamics.release()
 
 
-class FrameReader:
-    """Reads several frames and joints in one call."""
+class FrameReader(core.FrameReader):
+    """Reads several frames and joints in one native call.
+
+    `read()` gives the CoM, its velocity and the angular momentum (9); for each frame its position,
+    twist and rotation by rows (18); then for each joint its position and velocity (2).
+    """
+
+    read: Callable[[], list[float]]
 
     def __init__(
         self, kinematics: Kinematics, frames: Sequence[FrameLike], joints: Sequence[str] = ()
     ) -> None:
-        self._kinematics, self._frames = kinematics, list(frames)
+        self._arguments = kinematics, tuple(frames), tuple(joints)
         found = [kinematics.model.joint(name) for name in joints]
-        self._joints = [(int(each.qposadr[0]), int(each.dofadr[0])) for each in found]
+        addresses = [(int(each.qposadr[0]), int(each.dofadr[0])) for each in found]
+        super().__init__(kinematics._core, [kinematics._frame(each) for each in frames], addresses)
 
-    def read(self) -> list[float]:
-        """The CoM, its velocity and the angular momentum (9); for each frame its position, twist
-        and rotation by rows (18); then for each joint its position and velocity (2)."""
-        at = self._kinematics
-        values = at._core.centroid()
-        for frame in self._frames:
-            values += at._frame_state(frame)
-        for qpos, dof in self._joints:
-            values += at._qpos.item(qpos), at._qvel.item(dof)
-        return values
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrameReader, self._arguments
 
 
-def aim(task: PositionTask | OrientationTask | ComTask, motion: tuple[float, ...]) -> None:
-    """Set a task's target, velocity and acceleration from their 9 or 10 numbers, unchecked."""
-    task._aim(*motion)
-
-
-def aim_posture(task: PostureTask, motion: Array) -> None:
-    """Likewise, from (3, joints)."""
-    task._parameters[5 : 5 + motion.size] = motion.ravel()
+# Sets a task's target, velocity and acceleration from their 9 or 10 numbers, unchecked.
+aim: Callable[[PositionTask | OrientationTask | ComTask, tuple[float, ...]], None] = core.aim
+# Likewise, from a contiguous (3, joints).
+aim_posture: Callable[[PostureTask, Array], None] = core.aim_posture
 
 
 def contact_centre(contact: Contact) -> FrameLike:

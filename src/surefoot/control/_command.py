@@ -1,14 +1,13 @@
 """What a controller answers on each tick."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from surefoot._arguments import Array
+from surefoot.control._explain.problem import Problem
+from surefoot.control._explain.replay import replay
 from surefoot.control._explain.report import Report
-
-if TYPE_CHECKING:
-    from surefoot.control._explain.problem import Problem
-    from surefoot.control._stack import Blueprint, Fields
+from surefoot.control._stack import Blueprint, Fields, Stack
 
 
 class Status(StrEnum):
@@ -35,6 +34,34 @@ _UNSOLVED = {
 }
 
 
+class _Part:
+    """An array of a command. Few are ever read, so each is cut from the tick's record only then."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, command: "Command | None", owner: type | None = None) -> Array | None:
+        if command is None:
+            return self  # type: ignore[return-value]
+        parts = command._parts
+        if self._name not in parts:
+            assert command._tick is not None
+            parts[self._name] = self._cut(*command._tick[:3])
+        return parts[self._name]
+
+    def __set__(self, command: "Command", value: Array | None) -> None:
+        command._parts[self._name] = value
+
+    def _cut(self, blueprint: Blueprint, fields: Fields, record: Array) -> Array | None:
+        name, options = self._name, blueprint.options
+        if name in ("stiffness", "damping"):
+            return getattr(options.joints, name)
+        if name == "base_wrench" and not options.base_driven:
+            return None
+        values = record[getattr(fields, name)]
+        return values.reshape(-1, 6) if name == "wrenches" else values
+
+
 class Command:
     """One tick's answer: a snapshot that later ticks do not alter.
 
@@ -54,19 +81,9 @@ class Command:
         base_wrench: (6,) for a driven base: force, and moment about its origin, in world axes.
     """
 
-    __slots__ = (
-        "_problem",
-        "_tick",
-        "acceleration",
-        "base_wrench",
-        "damping",
-        "position",
-        "status",
-        "stiffness",
-        "torque",
-        "velocity",
-        "wrenches",
-    )
+    __slots__ = ("_parts", "_problem", "_tick", "status", "torque")
+    position, velocity, stiffness, damping = _Part(), _Part(), _Part(), _Part()
+    acceleration, wrenches, base_wrench = _Part(), _Part(), _Part()
 
     def __init__(
         self,
@@ -83,22 +100,22 @@ class Command:
     ) -> None:
         self.torque = torque
         self.status = status
-        self.position = position
-        self.velocity = velocity
-        self.stiffness = stiffness
-        self.damping = damping
-        self.acceleration = acceleration
-        self.wrenches = wrenches
-        self.base_wrench = base_wrench
+        self._parts = {
+            "position": position,
+            "velocity": velocity,
+            "stiffness": stiffness,
+            "damping": damping,
+            "acceleration": acceleration,
+            "wrenches": wrenches,
+            "base_wrench": base_wrench,
+        }
         self._tick: tuple[Blueprint, Fields, Array, str] | None = None
         self._problem: Problem | None = None
 
     @property
-    def problem(self) -> "Problem | None":
+    def problem(self) -> Problem | None:
         """The hierarchy behind this command, to save or solve again; `None` if there was none."""
         if self._problem is None and self._tick is not None:
-            from surefoot.control._explain.replay import replay
-
             self._problem = replay(*self._tick, self.status)
         return self._problem
 
@@ -110,9 +127,25 @@ class Command:
         note = _UNSOLVED.get(self.status, "No hierarchy of tasks was solved for this command.")
         return Report(status=str(self.status), notes=(note,))
 
-    def __getstate__(self) -> tuple[None, dict[str, Any]]:
-        slots = {name: getattr(self, name) for name in Command.__slots__}
-        return None, {**slots, "_problem": self.problem, "_tick": None}
+    def __getstate__(self) -> tuple[dict[str, Any] | None, dict[str, Any]]:
+        """A copy holds the problem, and so needs neither the controller nor its tasks."""
+        names = [name for name, each in vars(Command).items() if isinstance(each, _Part)]
+        return getattr(self, "__dict__", None), {
+            "torque": self.torque,
+            "status": self.status,
+            "_parts": {name: getattr(self, name) for name in names},
+            "_problem": self.problem,
+            "_tick": None,
+        }
 
     def __repr__(self) -> str:
         return f"<Command {self.status} for {len(self.torque)} joints>"
+
+
+def answer_of(stack: Stack, status: Status, note: str) -> Command:
+    """The command that a stack has just found."""
+    command = object.__new__(Command)
+    command.torque, command.status = stack.torque.copy(), status
+    command._parts, command._problem = {}, None
+    command._tick = (stack.blueprint, stack.fields, stack.record.copy(), note)
+    return command

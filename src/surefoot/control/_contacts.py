@@ -8,7 +8,12 @@ from numpy.typing import ArrayLike
 from surefoot._arguments import Array, finite_array, number
 from surefoot._geometry import convex_hull
 from surefoot.control._frames import Frame, FrameLike, frame_constants, frame_name
-from surefoot.control._term import Number, Setting, Term, Vector
+from surefoot.control._parameters import Number, Vector
+from surefoot.control._term import (
+    Constants,
+    Setting,
+    Term,
+)
 from surefoot.errors import InputError
 from surefoot.mechanics.cones import contact_cone
 
@@ -34,9 +39,9 @@ class Contact(Term):
     """
 
     __slots__ = ("_centre", "_corners", "_frame", "_friction", "_radius")
-    _kind = "contact"
-    damping, min_force, max_force = Number(2), Number(3), Number(4, infinite=True)
-    normal, velocity = Vector(5, 3), Vector(8, 6)
+    _kind, _unit = "contact", "m/s²"
+    damping, min_force, max_force = Number(), Number(), Number(infinite=True)
+    normal, velocity = Vector(), Vector()
 
     def __init__(
         self,
@@ -46,7 +51,7 @@ class Contact(Term):
         normal: ArrayLike | None,
         name: str | None,
     ) -> None:
-        super().__init__(name or f"{frame_name(frame)} contact", 14)
+        super().__init__(name or f"{frame_name(frame)} contact")
         self._frame = self._centre = frame
         self._corners, self._radius = corners, 0.0
         self._friction = number("friction", friction, above=0)
@@ -72,23 +77,21 @@ class Contact(Term):
         kinds = ["twisting" if f[5] else "tipping" if f[3:].any() else "slipping" for f in uses]
         return [*kinds, "normal force"]
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         carried = _CARRIED[min(len(self._corners), 3)]
         faces = self._faces()[:, carried]
         # Moments are dear, so that load shifts between contacts before it shifts within one.
         half_length, half_width = np.ptp(self._corners, axis=0) / 2
         levers = np.array([1, 1, 1, half_width, half_length, 0.5 * max(half_length, half_width)])
-        return [
-            *frame_constants(setting.kinematics.model, self._centre),
-            self._radius,
-            len(carried),
-            *np.eye(6)[:, carried].flat,
-            *(_FORCE_SCALE * setting.kinematics.robot.mass * levers[carried]),
-            len(faces),
-            *faces.flat,
-            len(self._corners),
-            *self._corners.flat,
-        ]
+        return {
+            **frame_constants(setting.kinematics.model, self._centre),
+            "radius": self._radius,
+            "unknowns": len(carried),
+            "basis": np.eye(6)[:, carried],
+            "scale": _FORCE_SCALE * setting.kinematics.robot.mass * levers[carried],
+            "faces": faces,
+            "corners": self._corners,
+        }
 
 
 class SurfaceContact(Contact):

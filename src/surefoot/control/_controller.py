@@ -8,16 +8,17 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import finite_array, number, real_array
 from surefoot._native import core
-from surefoot.control._command import Command, Status
+from surefoot.control._command import Command, Status, answer_of
 from surefoot.control._contacts import Contact, foot_contact
-from surefoot.control._frames import HasSite, frame_name
+from surefoot.control._drive import Drive
+from surefoot.control._frames import HasSite, same_frame
 from surefoot.control._joints import DrivenJoints
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._linkages import model_constraints
 from surefoot.control._stack import Options, Stack
 from surefoot.control._state import State
 from surefoot.control._tasks.force import Load
-from surefoot.control._term import Setting, Task, Term
+from surefoot.control._term import Task, Term
 from surefoot.control._transition import Transition
 from surefoot.errors import InputError
 from surefoot.robot import Robot
@@ -25,7 +26,7 @@ from surefoot.robot import Robot
 Levels = Iterable[Task | Iterable[Task]]
 Contacts = Iterable[Contact | HasSite]
 
-_STATUSES = (Status.OK, Status.INEXACT, Status.INVALID_INPUT)  # by the solver's outcome
+_STATUSES = {core.OPTIMAL: Status.OK, core.ITERATION_LIMIT: Status.INEXACT}  # by the outcome
 _EASING = "A change or the soft start is fading in: the command follows this answer only in part."
 _RECOVERY = 1.5  # times the height of a fall, so that a robot near it does not switch to and fro
 LATEST_TICK = 5  # a late timestamp counts as at most this many ticks
@@ -37,6 +38,9 @@ class Controller:
 
     The robot's dynamics, its contacts' cones, and the motion that its contacts, loops and coupled
     joints allow rank above every level.
+
+    It can be deep-copied and pickled between ticks. One thread at a time may use it: a second gets
+    an `InputError`. Any thread may set its tasks' attributes.
 
     Args:
         robot: Its base may be fixed or floating.
@@ -61,21 +65,18 @@ class Controller:
         "__weakref__",
         "_age",
         "_constraints",
-        "_contacts",
         "_drive",
         "_dt",
         "_fall_height",
         "_fallen",
         "_joints",
         "_kinematics",
-        "_levels",
-        "_on_feet",
         "_options",
-        "_shared",
         "_soft_start",
         "_stack",
         "_stopped",
         "_time",
+        "_torque_range",
         "_transition",
         "_used",
     )
@@ -104,6 +105,8 @@ class Controller:
             raise InputError(f"{robot.name} has a fixed base, which cannot be driven")
         self._dt = number("dt", dt, above=0)
         self._joints = DrivenJoints(robot, self._dt)
+        own = robot.model.opt.gravity
+        gravity = own if gravity is None else finite_array("gravity", gravity, (3,))
         self._options = Options(
             robot,
             self._joints,
@@ -111,26 +114,21 @@ class Controller:
             bool(base_driven),
             number("singularity_damping", singularity_damping, at_least=0),
             int(number("max_iterations", max_iterations, at_least=1, at_most=1e9)),
+            tuple((gravity - own).tolist()),
         )
         self._soft_start = number("soft_start", soft_start, at_least=0)
         self._transition = Transition(number("transition", transition, at_least=0))
         self._kinematics = Kinematics(robot)
-        # The change to the model's gravity, then each joint's least and most torque.
-        self._shared = np.zeros(3 + 2 * len(robot.joint_names))
-        if gravity is not None:
-            self._shared[:3] = finite_array("gravity", gravity, (3,)) - robot.model.opt.gravity
         self._fall_height = number("fall_height", fall_height, at_least=0, at_most=0.6)
-        down = -(robot.model.opt.gravity + self._shared[:3])
+        down = -gravity
         upright = robot.floating and down[2] > _UPRIGHT * np.linalg.norm(down)
-        self._fall_height *= self._kinematics.com[2] if upright else 0
+        self._fall_height *= float(self._kinematics.com[2]) if upright else 0
         steps = _torque_rates(max_torque_rate, len(robot.joint_names)) * self._dt
-        self._drive = core.Drive(
-            self._kinematics._core, self._joints.native, steps, self._dt, self._shared[3:]
-        )
+        self._torque_range = np.zeros((2, len(steps)))
+        self._drive = Drive(self._kinematics, self._joints, steps, self._dt, self._torque_range)
         self._constraints = [*model_constraints(robot), *_terms(constraints), *_terms(loads)]
-        self._contacts: tuple[Contact, ...] = ()
         self._used: Stack | None = None  # the stack that gave the last command
-        self._arrange(levels, contacts)
+        self._stack = self._bind(levels, contacts, ())
         self.reset()
 
     @property
@@ -146,32 +144,33 @@ class Controller:
     @property
     def levels(self) -> tuple[tuple[Task, ...], ...]:
         """The tasks by rank. Assign to it to add, remove or reorder them while running."""
-        return self._levels
+        return self._stack.levels
 
     @levels.setter
     def levels(self, levels: Levels) -> None:
-        self._arrange(levels, self._contacts)
+        self._arrange(levels, self.contacts)
 
     @property
     def contacts(self) -> tuple[Contact, ...]:
         """The contacts, in the order of `Command.wrenches`. Assign to it to change them."""
-        return self._contacts
+        return self._stack.contacts
 
     @contacts.setter
     def contacts(self, contacts: Contacts) -> None:
-        self._arrange(self._levels, contacts)
+        self._arrange(self.levels, contacts)
 
     def add(self, task: Task, *, rank: int | None = None) -> None:
         """Fade in a task as a level of its own at index `rank`, or below all others."""
-        levels = list(self._levels)
-        levels.insert(len(levels) if rank is None else rank, (task,))
-        self.levels = levels
+        with self._kinematics._claimed():
+            levels = list(self.levels)
+            levels.insert(len(levels) if rank is None else rank, (task,))
+            self.levels = levels
 
     def remove(self, task: Task) -> None:
         """Fade out a task."""
-        if not any(task in level for level in self._levels):
+        if not any(task in level for level in self.levels):
             raise InputError(f"{task!r} is not one of this controller's tasks")
-        self.levels = [[each for each in level if each is not task] for level in self._levels]
+        self.levels = [[each for each in level if each is not task] for level in self.levels]
 
     def stop(self) -> None:
         """Emergency stop: only damp the joints from now on, until `reset`."""
@@ -179,13 +178,14 @@ class Controller:
 
     def reset(self) -> None:
         """Forget all earlier ticks. Tasks that hold what they found will look again."""
-        self._stopped, self._used, self._time, self._age = False, None, -math.inf, 0.0
-        self._fallen = False
-        self._transition.fading.clear()
-        self._drive.reset()
-        self._stack.native.forget()
-        for term in self._stack.terms:
-            term._reset()
+        with self._kinematics._claimed():
+            self._stopped, self._used, self._time, self._age = False, None, -math.inf, 0.0
+            self._fallen = False
+            self._transition.fading.clear()
+            self._drive.reset()
+            self._stack.native.forget()
+            for term in self._stack.terms:
+                term._reset()
 
     def observe(self, state: State) -> Kinematics | None:
         """The robot in a state, for choosing targets before `step`; `None` if it is not finite.
@@ -196,9 +196,15 @@ class Controller:
 
     def step(self, state: State) -> Command:
         """One tick. A state or target that is not finite gives a damping command, and says so."""
-        if not self._kinematics.update(state):
-            return self._brake(Status.INVALID_INPUT)
-        return self._solve(self._fall_height if self._on_feet else 0.0)
+        kinematics = self._kinematics
+        dynamics = kinematics._core
+        dynamics.claim()  # as `_claimed` does, without its microsecond
+        try:
+            if not (dynamics.observe(state) or kinematics.update(state)):
+                return self._brake(Status.INVALID_INPUT)
+            return self._solve(self._fall_height if self._stack.on_feet else 0.0)
+        finally:
+            dynamics.release()
 
     def _solve(self, fall_height: float = 0.0) -> Command:
         """The rest of a tick, on the state just observed. `fall_height` is in m."""
@@ -207,10 +213,10 @@ class Controller:
         stack, kinematics = self._stack, self._kinematics
         for update in stack.updates:
             update(kinematics)
-        status = _STATUSES[stack.native.solve()]
-        if status is Status.INVALID_INPUT:
+        status = _STATUSES.get(stack.native.solve())
+        if status is None:
             self._used = None
-            command = self._brake(status)
+            command = self._brake(Status.INVALID_INPUT)
             command._tick = (stack.blueprint, stack.fields, stack.record.copy(), "")
             return command
         if fall_height:
@@ -223,22 +229,9 @@ class Controller:
         if self._transition.fading or self._age < self._soft_start:
             self._ease(stack)
             note = _EASING
-        self._time, self._used = kinematics.time, stack
+        self._time, self._used = kinematics._core.time, stack
         stack.native.finish(self._drive)
-        record, fields = stack.record.copy(), stack.fields
-        command = Command(
-            record[fields.torque],
-            status=status,
-            position=record[fields.position],
-            velocity=record[fields.velocity],
-            stiffness=self._joints.stiffness,
-            damping=self._joints.damping,
-            acceleration=record[fields.acceleration],
-            wrenches=record[fields.wrenches].reshape(-1, 6),
-            base_wrench=record[fields.base_wrench] if self._options.base_driven else None,
-        )
-        command._tick = (stack.blueprint, fields, record, note)
-        return command
+        return answer_of(stack, status, note)
 
     def _ease(self, stack: Stack) -> None:
         """Apply transitions and the soft start to a fresh answer."""
@@ -249,9 +242,8 @@ class Controller:
         if self._age < self._soft_start:
             self._age += elapsed
             share = min(self._age / self._soft_start, 1.0)
-            torque = stack.record[stack.fields.torque]
             braking = -self._joints.braking * self._kinematics._qvel[self._joints.dof]
-            torque[:] = share * torque + (1 - share) * braking
+            stack.torque[:] = share * stack.torque + (1 - share) * braking
 
     def _brake(self, status: Status) -> Command:
         """Damp the joints whose last observed speed is known."""
@@ -261,6 +253,7 @@ class Controller:
             for values in (kinematics._qpos[joints.qpos], kinematics._qvel[joints.dof])
         )
         torque = -joints.braking * np.clip(speed, -1e10, 1e10)
+        self._drive.interrupt()  # first, so that no bridge is added to the damping
         self._drive.limit(torque)
         self._drive.interrupt()
         return Command(
@@ -271,32 +264,48 @@ class Controller:
             stiffness=np.zeros_like(torque),
             damping=joints.damping,
             acceleration=np.zeros(kinematics.model.nv),
-            wrenches=np.zeros((len(self._contacts), 6)),
+            wrenches=np.zeros((len(self.contacts), 6)),
             base_wrench=np.zeros(6) if self._options.base_driven else None,
         )
 
     def _arrange(self, levels: Levels, contacts: Contacts) -> None:
         """Switch to new levels and contacts. If they are refused, nothing changes."""
-        ranked = _ranked(levels)
-        resting = tuple(self._as_contact(each) for each in _listed(contacts))
-        _refuse_repeats([*resting, *(task for level in ranked for task in level)])
-        setting = Setting(self._kinematics, resting, self._dt)
-        stack = Stack(self._options, setting, self._shared, self._constraints, ranked)
-        if hasattr(self, "_stack"):
-            for term in set(stack.terms) - set(self._stack.terms):
-                term._reset()
-            if self._used is self._stack:
-                self._transition.retire(self._stack)
-        self._stack: Stack = stack
-        self._levels, self._contacts = ranked, resting
-        soles = [foot.site for foot in self.robot.feet]
-        self._on_feet = all(frame_name(contact.frame) in soles for contact in resting)
+        with self._kinematics._claimed():
+            self._switch(self._prepare(levels, contacts), fade=True)
 
-    def _as_contact(self, given: Contact | HasSite) -> Contact:
-        if isinstance(given, Contact):
-            return given
-        known = (contact for contact in self._contacts if contact.frame is given)
-        return next(known, None) or foot_contact(given)
+    def _prepare(self, levels: Levels, contacts: Contacts) -> Stack:
+        """A stack to follow the present one."""
+        stack = self._bind(levels, contacts, self.contacts)
+        for term in set(stack.terms) - set(self._stack.terms):
+            term._reset()
+        return stack
+
+    def _bind(self, levels: Levels, contacts: Contacts, known: Sequence[Contact]) -> Stack:
+        ranked = _ranked(levels)
+        resting = tuple(_as_contact(each, known) for each in _listed(contacts))
+        _refuse_repeats([*resting, *(task for level in ranked for task in level)])
+        return Stack(
+            self._options, self._kinematics, self._torque_range, resting, self._constraints, ranked
+        )
+
+    def _switch(self, stack: Stack, *, fade: bool) -> None:
+        if fade and self._used is self._stack:
+            self._transition.retire(self._stack)
+        if self._transition.fading:
+            self._transition.recall(stack)
+        self._stack = stack
+
+
+def _as_contact(given: Contact | HasSite, known: Sequence[Contact]) -> Contact:
+    """A foot keeps the contact that it has."""
+    if isinstance(given, Contact):
+        return given
+    own = (
+        contact
+        for contact in known
+        if type(contact.frame) is type(given) and same_frame(contact.frame, given)
+    )
+    return next(own, None) or foot_contact(given)
 
 
 def _listed(given: object) -> list:

@@ -89,7 +89,18 @@ def locate(model: mujoco.MjModel, frame: FrameLike) -> tuple[int, Array, Array]:
     return body, np.zeros(3), np.eye(3)
 
 
-def frame_constants(model: mujoco.MjModel, frame: FrameLike) -> list[float]:
+def frame_constants(
+    model: mujoco.MjModel, frame: FrameLike, name: str = "frame"
+) -> dict[str, ArrayLike]:
     """A frame as the native core reads it."""
     body, offset, rotation = locate(model, frame)
-    return [body, *offset, *rotation.flat]
+    return {
+        f"{name}_body": [body],
+        f"{name}_offset": offset.tolist(),
+        f"{name}_rotation": rotation.ravel().tolist(),
+    }
+
+
+def same_frame(one: object, other: object) -> bool:
+    """A foot or a hand is known by its site, so that a copy of it still stands for it."""
+    return bool(getattr(one, "site", one) == getattr(other, "site", other))

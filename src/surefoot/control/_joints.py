@@ -31,6 +31,7 @@ class DrivenJoints:
     """The robot's driven joints, in the order of `Robot.joint_names`."""
 
     def __init__(self, robot: Robot, dt: float) -> None:
+        self._arguments = robot, dt
         model = robot.model
         ids = np.array([model.joint(name).id for name in robot.joint_names], dtype=int)
         self.qpos, self.dof = model.jnt_qposadr[ids], model.jnt_dofadr[ids]
@@ -46,9 +47,21 @@ class DrivenJoints:
             gains.flags.writeable = False
         friction = model.dof_frictionloss[self.dof]
         band = np.maximum(_FRICTION_BAND, friction / (inertia * _FRICTION_RATE))
-        limits = (*self.ranges.T, robot.torque_limits, robot.velocity_limits)
-        columns = (*limits, robot.stance[self.qpos], friction, band)
+        columns = {
+            "qpos": self.qpos,
+            "dof": self.dof,
+            "lower": self.ranges[:, 0],
+            "upper": self.ranges[:, 1],
+            "torque_limit": robot.torque_limits,
+            "velocity_limit": robot.velocity_limits,
+            "stance": robot.stance[self.qpos],
+            "friction": friction,
+            "friction_band": band,
+        }
         self.native: list[Any] = [
-            core.Joint(int(qpos), int(dof), *map(float, rest))
-            for qpos, dof, *rest in zip(self.qpos, self.dof, *columns, strict=True)
+            core.Joint(**{name: column.item(joint) for name, column in columns.items()})
+            for joint in range(len(ids))
         ]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return DrivenJoints, self._arguments

@@ -1,7 +1,8 @@
 """The controller's own model, put in the state that it was last told."""
 
-import math
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import mujoco
@@ -14,7 +15,8 @@ from surefoot.control._state import State
 from surefoot.errors import InputError
 from surefoot.robot import Robot
 
-_INVALID, _NEW = 0, 1  # what the core finds in a state
+_STAGES = (mujoco.mj_fwdKinematics, mujoco.mj_makeM, mujoco.mj_fwdVelocity)
+_DERIVED = ("model", "data", "_qpos", "_qvel", "_core", "_frames", "_offset_frames")
 
 
 class Kinematics:
@@ -26,42 +28,52 @@ class Kinematics:
         robot: Whose they are.
         model: Its MuJoCo model, which is shared: do not change it.
         data: MuJoCo's data for this state, with positions, velocities, inertia and bias computed.
-        time: Of this state, in s.
     """
 
     def __init__(self, robot: Robot) -> None:
         """Start at rest in the robot's stance."""
         self.robot = robot
-        self.model: mujoco.MjModel = robot.model
+        self._make_data()
+        self.update(State(0.0, robot.stance, np.zeros(self.model.nv)))
+
+    def _make_data(self) -> None:
+        self.model: mujoco.MjModel = self.robot.model
         self.data = mujoco.MjData(self.model)
-        self.time = 0.0
         self._qpos, self._qvel = self.data.qpos, self.data.qvel
-        self._core = core.Dynamics(self.model, self.data)
+        self._core = core.Dynamics(self.model, self.data, _STAGES, self.robot.floating)
         self._frames: dict[str, Any] = {}
         self._offset_frames: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
-        self._floating = robot.floating
-        self.update(State(0.0, robot.stance, np.zeros(self.model.nv)))
+
+    def __getstate__(self) -> tuple[dict[str, Any], list[State]]:
+        """The results are of the last state that was valid, so a copy goes through that too."""
+        with self._claimed():
+            states = [State(0.0, *self._core.last_valid()), State(self.time, self.qpos, self.qvel)]
+        return {name: each for name, each in vars(self).items() if name not in _DERIVED}, states
+
+    def __setstate__(self, saved: tuple[dict[str, Any], list[State]]) -> None:
+        attributes, states = saved
+        vars(self).update(attributes)
+        self._make_data()
+        for state in states:
+            self._core.observe(state)
+
+    @contextmanager
+    def _claimed(self) -> Iterator[None]:
+        """Refuse other threads the state, and the controller that is built on it."""
+        self._core.claim()
+        try:
+            yield
+        finally:
+            self._core.release()
 
     def update(self, state: State) -> bool:
         """Move to a state. Returns whether it is usable: finite, with a base orientation."""
-        try:
-            fits = state.qpos.shape == self._qpos.shape and state.qvel.shape == self._qvel.shape
-            self._qpos[:], self._qvel[:] = state.qpos, state.qvel
-        except (AttributeError, TypeError, ValueError):
-            fits = False
-        if not fits:
-            self._convert(state)
-        self.time = state.time
-        found = self._core.inspect()
-        if found == _NEW:
-            mujoco.mj_fwdKinematics(self.model, self.data)
-            mujoco.mj_makeM(self.model, self.data)
-            mujoco.mj_fwdVelocity(self.model, self.data)
-            self._core.update()
-        oriented = not self._floating or self._qpos[3] != 0 or self._qpos[4:7].any()
-        return bool(found != _INVALID and oriented and math.isfinite(state.time))
+        usable: bool | None = self._core.observe(state)
+        return self._core.observe(self._converted(state)) if usable is None else usable
 
-    def _convert(self, state: State) -> None:
+    def _converted(self, state: State) -> State:
+        """With plain arrays of the right shapes."""
+        arrays = []
         for name, own in (("qpos", self._qpos), ("qvel", self._qvel)):
             if not hasattr(state, name):
                 raise InputError(f"expected a State, not {type(state).__name__}")
@@ -70,7 +82,17 @@ class Kinematics:
                 raise InputError(
                     f"{name} has shape {given.shape}, but {self.robot.name} needs {own.shape}"
                 )
-            own[:] = given
+            arrays.append(given.copy())
+        return State(state.time, *arrays)
+
+    @property
+    def time(self) -> float:
+        """Of this state, in s."""
+        return self._core.time
+
+    @time.setter
+    def time(self, value: float) -> None:
+        self._core.time = value
 
     @property
     def qpos(self) -> Array:
@@ -105,7 +127,7 @@ class Kinematics:
     @property
     def momentum_drift(self) -> Array:
         """(6,) the rate of that momentum when all accelerations are zero."""
-        return self._core.momentum_drift()[:, 0]
+        return self._core.momentum_drift()
 
     def position(self, frame: FrameLike) -> Array:
         """(3,) in m."""

@@ -9,7 +9,7 @@ from surefoot.control._frames import BodyIndex, Frame
 from surefoot.control._joints import robot_size
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._tasks.motion import OrientationTask, PositionTask
-from surefoot.control._term import FeedbackTask, Setting, Term
+from surefoot.control._term import Constants, FeedbackTask, Setting, Term
 from surefoot.errors import InputError
 from surefoot.mechanics.spatial import GRAVITY
 from surefoot.robot import Robot
@@ -23,26 +23,25 @@ _SPRING_LEVER = 0.5
 
 class _Coupling(FeedbackTask):
     __slots__ = ("_constants",)
-    _kind, _unit = "coupling", "rad/s²"
+    _kind, _unit, _constrains = "coupling", "rad/s²", True
 
     def __init__(
         self, model: mujoco.MjModel, follower: int, leader: int, polynomial: Array, name: str
     ) -> None:
-        super().__init__(name, 5, 1.0)
+        super().__init__(name, 0, 1.0)
         self._set_gains(0.0, _DAMPING, np.inf)
         if leader < 0:  # the joint is locked
             leader, polynomial = follower, polynomial * (1, 0, 0, 0, 0)
-        self._constants: list[float] = []
-        for joint in (follower, leader):
-            address = model.jnt_qposadr[joint]
-            self._constants += [address, model.jnt_dofadr[joint], model.qpos0[address]]
-        self._constants += polynomial.tolist()
+        qpos, dof = model.jnt_qposadr[[follower, leader]], model.jnt_dofadr[[follower, leader]]
+        self._constants: Constants = {
+            "qpos": qpos,
+            "dof": dof,
+            "zero": model.qpos0[qpos],
+            "polynomial": polynomial.copy(),
+        }
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         return self._constants
-
-    def _can_constrain(self) -> bool:
-        return True
 
 
 def model_constraints(robot: Robot) -> list[Term]:
@@ -67,7 +66,8 @@ def model_constraints(robot: Robot) -> list[Term]:
         elif kind in (mujoco.mjtEq.mjEQ_CONNECT, mujoco.mjtEq.mjEQ_WELD):
             terms += _loop(model, index, name)
         elif kind == mujoco.mjtEq.mjEQ_TENDON:
-            terms.append(_tendons(model, index, name))
+            parting = _TendonParting(model, index)
+            terms.append(CustomVelocityTask(parting, gain=_DAMPING, unit="m/s", name=name))
         else:
             raise InputError(
                 f"{name!r} is a {mujoco.mjtEq(kind).name} equality; "
@@ -85,26 +85,28 @@ def _stiff_springs(model: mujoco.MjModel, size: float) -> list[int]:
     ]
 
 
-def _tendons(model: mujoco.MjModel, index: int, name: str) -> Term:
+class _TendonParting:
     """One tendon's length follows a quartic of another's, or stays as it is."""
-    follower, leader = model.eq_obj1id[index], model.eq_obj2id[index]
-    slope = np.polynomial.Polynomial(model.eq_data[index, :5]).deriv()
 
-    def jacobian(data: mujoco.MjData, tendon: int) -> Array:
-        row, first = np.zeros(model.nv), model.ten_J_rowadr[tendon]
-        entries = slice(first, first + model.ten_J_rownnz[tendon])
-        row[model.ten_J_colind[entries]] = data.ten_J[entries]
-        return row
+    def __init__(self, model: mujoco.MjModel, index: int) -> None:
+        self._follower, self._leader = model.eq_obj1id[index], model.eq_obj2id[index]
+        self._slope = np.polynomial.Polynomial(model.eq_data[index, :5]).deriv()
 
-    def parting(kinematics: Kinematics) -> tuple[float, Array]:
-        data = kinematics.data
-        row = jacobian(data, follower)
+    def __call__(self, kinematics: Kinematics) -> tuple[float, Array]:
+        """The speed at which they part, and its Jacobian."""
+        model, data, leader = kinematics.model, kinematics.data, self._leader
+        row = _tendon_jacobian(model, data, self._follower)
         if leader >= 0:
             stretch = data.ten_length[leader] - model.tendon_length0[leader]
-            row -= slope(stretch) * jacobian(data, leader)
+            row -= self._slope(stretch) * _tendon_jacobian(model, data, leader)
         return row @ data.qvel, row
 
-    return CustomVelocityTask(parting, gain=_DAMPING, unit="m/s", name=name)
+
+def _tendon_jacobian(model: mujoco.MjModel, data: mujoco.MjData, tendon: int) -> Array:
+    row, first = np.zeros(model.nv), model.ten_J_rowadr[tendon]
+    entries = slice(first, first + model.ten_J_rownnz[tendon])
+    row[model.ten_J_colind[entries]] = data.ten_J[entries]
+    return row
 
 
 def _loop(model: mujoco.MjModel, index: int, name: str) -> list[Term]:

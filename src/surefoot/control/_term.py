@@ -1,88 +1,48 @@
-"""What tasks, limits and contacts share: an array of parameters that the native core reads.
-
-Setting an attribute writes into that array, so a tick makes no Python call for a built-in task.
-The offsets mirror the `Parameters` structs in `cpp/control`.
-"""
+"""What tasks, limits and contacts share."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot._arguments import Array, number, real_array
+from surefoot._arguments import Array, real_array
+from surefoot.control._frames import FrameLike
+from surefoot.control._kinematics import Kinematics
+from surefoot.control._parameters import Flag, HasParameters, Number, Values, layout_of
 from surefoot.errors import InputError
 
-if TYPE_CHECKING:
-    from surefoot.control._contacts import Contact
-    from surefoot.control._kinematics import Kinematics
-    from surefoot.control._limits.shapes import Shape
-    from surefoot.robot import Robot
+Constants = dict[str, ArrayLike]  # by the names under which the core asks for them
+
+
+class Resting(Protocol):
+    """What the other terms need of a contact."""
+
+    _corners: Array
+
+    @property
+    def frame(self) -> FrameLike: ...
 
 
 @dataclass(frozen=True)
 class Setting:
     """What a term is bound to."""
 
-    kinematics: "Kinematics"
-    contacts: Sequence["Contact"]
+    kinematics: Kinematics
+    contacts: Sequence[Resting]
     dt: float
 
 
-class Number:
-    """A parameter that is one number within a range."""
+class Reading(NamedTuple):
+    """What the report says of a task beside its rows' residuals. See `TaskReport`."""
 
-    def __init__(
-        self, index: int, *, least: float = 0.0, most: float = math.inf, infinite: bool = False
-    ) -> None:
-        self._index, self._least, self._most, self._infinite = index, least, most, infinite
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, term: "Term | None", owner: type) -> float:
-        return self if term is None else float(term._parameters[self._index])  # type: ignore[return-value]
-
-    def __set__(self, term: "Term", value: float) -> None:
-        if not (type(value) is float and self._least <= value < self._most):
-            value = number(
-                self._name, value, at_least=self._least, at_most=self._most, infinite=self._infinite
-            )
-        term._parameters[self._index] = value
-
-
-class Vector:
-    """A parameter of several numbers. It may be set to NaN: the tick then reports a failure.
-
-    Reading gives a read-only copy, so neither a kept value nor an edit in place can mislead.
-    """
-
-    def __init__(self, start: int, size: int) -> None:
-        self._slice, self._size = slice(start, start + size), size
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name.lstrip("_")
-
-    def __get__(self, term: "Term | Shape | None", owner: type) -> Array:
-        return self if term is None else read_only(term._parameters[self._slice])  # type: ignore[return-value]
-
-    def __set__(self, term: "Term | Shape", value: Any) -> None:
-        try:
-            if len(value) == self._size:
-                term._parameters[self._slice] = value
-                return
-        except (TypeError, ValueError):
-            pass
-        raise InputError(f"{self._name} must be {self._size} real numbers, not {value!r}")
-
-
-def read_only(values: Array) -> Array:
-    """A copy that cannot be written to."""
-    copy = values.copy()
-    copy.flags.writeable = False
-    return copy
+    labels: Sequence[str] = ()
+    error: float | None = None
+    unit: str = ""  # of the three distances
+    out_of_reach: float = 0.0
+    excess: float = 0.0
 
 
 def axis_weights(axes: str | ArrayLike) -> Array:
@@ -102,57 +62,48 @@ def axis_labels(factors: Array) -> list[str]:
     return [letter for letter, factor in zip("xyz", factors, strict=True) if factor > 0]
 
 
-class Term:
+class Term(HasParameters):
     """The base of everything that a controller is made of.
 
     Every subclass has slots, so that setting a misspelt attribute is an error.
+
+    Attributes:
+        enabled: Whether it takes part. Switching is immediate, unlike adding and removing.
     """
 
-    __slots__ = ("__weakref__", "_name", "_parameters")
-    _kind: ClassVar[str]
+    __slots__ = ("__weakref__", "_name")
+    _kind: ClassVar[str] = "common"  # the core's name for its native half
+    _layout = layout_of(_kind)
+    _unit = ""  # of its rows, once the weights are taken off
     # Called on each tick by the terms that compute something in Python.
-    _update: "Callable[[Kinematics], None] | None" = None
+    _update: Callable[[Kinematics], None] | None = None
 
-    def __init__(self, name: str, size: int) -> None:
+    enabled = Flag()
+
+    def __init_subclass__(cls) -> None:
+        cls._layout = layout_of(cls._kind)
+        super().__init_subclass__()
+
+    def __init__(self, name: str, size: int = 0) -> None:
+        """`size` is the number of its items, if that is known before it meets a robot."""
         self._name = str(name)
-        self._parameters = np.zeros(size)
-        self._parameters[:2] = 1
+        self._parameters = self._layout.resized(np.zeros(self._layout.size), size)
+        self._view("enabled")[:] = self._view("weight")[:] = 1
 
     @property
     def name(self) -> str:
         """What the report calls it."""
         return self._name
 
-    @property
-    def enabled(self) -> bool:
-        """Whether it takes part. Switching is immediate, unlike adding and removing."""
-        return bool(self._parameters[0])
-
-    @enabled.setter
-    def enabled(self, value: bool) -> None:
-        self._parameters[0] = bool(value)
-
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         """Check the term against a robot, size its parameters, and return its constants."""
-        return []
+        return {}
 
     def _reset(self) -> None:
         """Forget what earlier ticks left behind."""
-
-    def _can_constrain(self) -> bool:
-        """Whether, once bound, its rows are equalities on the accelerations alone."""
-        return False
-
-    def _labels(self, robot: "Robot", parameters: Array) -> Sequence[str]:
-        """What the report calls each of its rows, if they have names."""
-        return ()
-
-    def _error(self, kinematics: "Kinematics", parameters: Array) -> tuple[float, str] | None:
-        """Its distance from its target on a recorded tick, and the unit, if it has one."""
-        return None
 
 
 class Task(Term):
@@ -167,10 +118,11 @@ class Task(Term):
     """
 
     __slots__ = ()
-    _unit = ""  # of its rows, once the weights are taken off
     _damped = True  # whether its rows can come near a singularity
+    _regularises = False  # whether, once bound, it has a row for every joint
+    _constrains = False  # whether, once bound, its rows are equalities on the accelerations alone
 
-    weight = Number(1)
+    weight = Number()
 
     def __init__(self, name: str, size: int, weight: float) -> None:
         super().__init__(name, size)
@@ -180,9 +132,9 @@ class Task(Term):
         """The tasks that write its rows."""
         return (self,)
 
-    def _regularises(self) -> bool:
-        """Whether it has a row for every joint."""
-        return False
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        """On a recorded tick, with the parameters that it had then."""
+        return Reading()
 
 
 class FeedbackTask(Task):
@@ -195,9 +147,9 @@ class FeedbackTask(Task):
     """
 
     __slots__ = ()
-    stiffness = Number(2)
-    damping = Number(3)
-    max_speed = Number(4, infinite=True)
+    stiffness = Number()
+    damping = Number()
+    max_speed = Number(infinite=True)
 
     def _set_gains(self, stiffness: float, damping: float | None, max_speed: float) -> None:
         self.stiffness = stiffness

@@ -6,13 +6,13 @@ keeps every limit, and meets every task, that all of them do.
 
 from dataclasses import dataclass
 
+from surefoot._native import core
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._stack import Stack
 
 # After a burst of changes only this many old arrangements are still solved, which bounds the time
 # of a tick. The others fade out from their last answer.
 _MOST_SOLVED = 3
-_NOT_FINITE = 2  # the solver's outcome
 
 
 @dataclass
@@ -34,6 +34,10 @@ class Transition:
         share = 1 - sum(each.share * each.left for each in self.fading)
         if self._seconds > 0 and share > 0:
             self.fading.append(_Fading(stack, share))
+
+    def recall(self, stack: Stack) -> None:
+        """An arrangement is in use again. Its share stays its own, so the torques do not jump."""
+        self.fading = [each for each in self.fading if each.stack is not stack]
 
     def mix_into(self, stack: Stack, kinematics: Kinematics, elapsed: float) -> None:
         """Blend the old arrangements' answers into the one that `stack` has just found."""
@@ -63,4 +67,4 @@ def _solve(old: Stack, current: Stack, kinematics: Kinematics) -> bool:
     for update in old.updates:
         if update not in current.updates:
             update(kinematics)
-    return bool(old.native.solve() != _NOT_FINITE)
+    return bool(old.native.solve() != core.NOT_FINITE)

@@ -42,9 +42,9 @@ def _frozen(values: Any) -> Array:
 class Robot:
     """A robot that is ready to control. Make one with `load` or `builtin`.
 
-    It never changes, so any number of controllers may share it, and it can be pickled.
-    A copy has the same physics on a machine without its files, and is drawn from its collision
-    shapes there.
+    It never changes, so any number of controllers may share it, and copying gives it back. It can
+    be pickled, and then has the same physics on a machine without its files, where it is drawn from
+    its collision shapes.
 
     Attributes:
         name: As in its file.
@@ -184,6 +184,12 @@ class Robot:
     @functools.cached_property
     def _plain_spec(self) -> mujoco.MjSpec:
         return self._builder.spec(self._setup.fittings, visuals=False)
+
+    def __copy__(self) -> "Robot":
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Robot":
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from_setup, (self._setup, self.findings, self.source)

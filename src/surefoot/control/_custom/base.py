@@ -1,7 +1,7 @@
 """What users' own tasks and limits share: rows that Python computes on each tick."""
 
 import math
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import mujoco
 import numpy as np
@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from surefoot._arguments import Array, number, real_array
 from surefoot.control._custom.quantities import Function, Quantity, StateQuantity
 from surefoot.control._kinematics import Kinematics
+from surefoot.control._parameters import read_only
 from surefoot.control._state import State
 from surefoot.control._tasks.force import contact_index
-from surefoot.control._term import Setting, Task, read_only
+from surefoot.control._term import Constants, Setting, Task
 from surefoot.errors import InputError
 from surefoot.robot import Robot
 
-HEAD = 8  # parameters before the rows: those of every term, the count, and five for Python's use
 _CHECKED_STATES = 4
 _CHECK_SPREAD = 0.3  # rad or m, about the stance
 
@@ -37,7 +37,7 @@ class PerRow:
 class Custom(Task):
     """A task whose rows come from a function."""
 
-    __slots__ = ("_function", "_quantity", "_robot", "_value_unit", "_values")
+    __slots__ = ("_columns", "_function", "_quantity", "_robot", "_value_unit", "_values")
     _kind = "rows"
     _quantity_type: ClassVar[type[Quantity]]
     _per_time: ClassVar[str]  # turns the value's unit into that of its rows
@@ -45,7 +45,7 @@ class Custom(Task):
     def __init__(self, function: Function, unit: str, weight: float, name: str | None) -> None:
         if not callable(function):
             raise InputError(f"a custom task takes a function of Kinematics, not {function!r}")
-        super().__init__(name or getattr(function, "__name__", "custom"), HEAD, weight)
+        super().__init__(name or getattr(function, "__name__", "custom"), 0, weight)
         self._function, self._value_unit = function, str(unit)
         self._quantity: Any = None
         self._values: dict[str, Array] = {}
@@ -66,14 +66,20 @@ class Custom(Task):
             raise InputError(f"{name} has shape {array.shape}, but {self.name!r} has {rows} rows")
         return np.full(self._quantity.rows, array)
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         if self._quantity is None:
             self._meet(setting.kinematics)
         elif self._robot is not setting.kinematics.robot:
             raise InputError(f"{self.name!r} already serves another robot")
         quantity = self._quantity
         contacts = [contact_index(setting, contact, self) for contact in quantity.contacts]
-        return [HEAD, quantity.rows, quantity.has_torques, len(contacts), *contacts]
+        return {"rows": quantity.rows, "has_torques": quantity.has_torques, "contacts": contacts}
+
+    def __copy__(self) -> Self:
+        """The copy meets its robot afresh, so it shares no scratch space either."""
+        twin = super().__copy__()
+        twin._values, twin._quantity = dict(self._values), None
+        return twin
 
     def _meet(self, kinematics: Kinematics) -> None:
         """Call the function once, to learn its size."""
@@ -85,14 +91,18 @@ class Custom(Task):
             raise
         self._robot = robot = kinematics.robot
         torques = quantity.has_torques * len(robot.joint_names)
-        width = 2 + robot.model.nv + torques + 6 * len(quantity.contacts)
-        self._parameters = np.r_[self._parameters[:HEAD], np.zeros(quantity.rows * width)]
-        self._parameters[2] = quantity.rows
+        self._columns = robot.model.nv + torques + 6 * len(quantity.contacts)
+        self._parameters = self._layout.resized(
+            self._parameters, quantity.rows, extra=self._columns
+        )
 
     def _update(self, kinematics: Kinematics) -> None:
-        if self._parameters[0]:
-            rows = self._parameters[HEAD:].reshape(self._quantity.rows, -1)
-            rows[:, 2:], rows[:, 0], rows[:, 1] = self._compute(kinematics)
+        if self.enabled:
+            layout, (rows, lower, upper) = self._layout, self._compute(kinematics)
+            table = layout.table(self._parameters, extra=self._columns)
+            table[:, layout.item_size :] = rows
+            table[:, layout.item["lower"].start] = lower
+            table[:, layout.item["upper"].start] = upper
 
     def _compute(self, kinematics: Kinematics) -> tuple[Array, Array, Array]:
         """Its rows, their lower bounds and their upper bounds."""

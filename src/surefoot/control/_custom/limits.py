@@ -16,7 +16,8 @@ from surefoot.control._custom.quantities import (
 )
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._limits.bounds import Form, checked_form
-from surefoot.control._term import Number, Setting
+from surefoot.control._parameters import Number, Values
+from surefoot.control._term import Constants, Reading, Setting
 from surefoot.errors import InputError
 
 
@@ -32,9 +33,17 @@ class _CustomLimit(Custom):
         if not (low <= high).all():
             raise InputError(f"{self.name!r} needs lower <= upper, not {low} and {high}")
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         self._dt = setting.dt
         return super()._bind(setting)
+
+    def _note_excess(self, value: Array) -> None:
+        """Keep how far the value is past its bounds, for the report."""
+        nearest = np.minimum(np.maximum(value, self._values["lower"]), self._values["upper"])
+        self._view("error")[0] = math.dist(value.tolist(), nearest.tolist())
+
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return Reading(unit=self._value_unit, excess=float(values["error"][0]))
 
 
 class CustomPositionLimit(_CustomLimit):
@@ -57,8 +66,8 @@ class CustomPositionLimit(_CustomLimit):
 
     __slots__ = ()
     _quantity_type, _per_time = PositionQuantity, "/s²"
-    rate, braking = Number(3, least=1e-9), Number(4, least=1e-9)
-    return_speed, margin = Number(5), Number(6)
+    rate, braking = Number(least=1e-9), Number(least=1e-9)
+    return_speed, margin = Number(), Number()
 
     def __init__(
         self,
@@ -82,11 +91,11 @@ class CustomPositionLimit(_CustomLimit):
 
     def _compute(self, kinematics: Kinematics) -> tuple[Array, Array, Array]:
         value, jacobian, drift, time_rate = self._quantity.evaluate(kinematics)
-        *settings, margin = self._parameters[3:7].tolist()
-        keep = core.Barrier(*settings).keep_between
+        self._note_excess(value)
+        keep = core.Barrier(self.rate, self.braking, self.return_speed).keep_between
         velocity = jacobian @ kinematics._qvel + time_rate
         rows = np.transpose([value, velocity, self._values["lower"], self._values["upper"]])
-        bounds = [keep(*row, margin, self._repels, self._dt) for row in rows.tolist()]
+        bounds = [keep(*row, self.margin, self._repels, self._dt) for row in rows.tolist()]
         least, most = np.transpose(bounds) - drift
         return jacobian, least, most
 
@@ -109,7 +118,7 @@ class CustomVelocityLimit(_CustomLimit):
 
     __slots__ = ()
     _quantity_type, _per_time = VelocityQuantity, "/s"
-    gain, margin = Number(3, least=1e-9), Number(4)
+    gain, margin = Number(least=1e-9), Number()
 
     def __init__(
         self,
@@ -130,6 +139,7 @@ class CustomVelocityLimit(_CustomLimit):
 
     def _compute(self, kinematics: Kinematics) -> tuple[Array, Array, Array]:
         value, jacobian, drift = self._quantity.evaluate(kinematics)
+        self._note_excess(value)
         lower, upper = self._values["lower"], self._values["upper"]
         margin = np.minimum(self.margin, (upper - lower) / 4)
         gain = min(self.gain, 0.5 / self._dt)  # or the sampled loop would overshoot

@@ -71,7 +71,10 @@ class StateQuantity(Quantity):
         super().__init__(function, name, kinematics)
         self.rows = real_array(f"the value of {name!r}", self._call(kinematics)[0]).size
         self.given(kinematics)
-        self.differences = Differences(lambda at: self.given(at)[0].copy(), kinematics)
+        self.differences = Differences(self._value, kinematics)
+
+    def _value(self, kinematics: Kinematics) -> Array:
+        return self.given(kinematics)[0].copy()
 
     def given(self, kinematics: Kinematics) -> list[Array]:
         """The first few of `parts`: as many as the function states."""

@@ -14,9 +14,8 @@ from surefoot.control._custom.quantities import (
     VelocityQuantity,
 )
 from surefoot.control._kinematics import Kinematics
-from surefoot.control._term import Number
-
-_ERROR = 7  # the parameter that keeps the distance from the target, for the report
+from surefoot.control._parameters import Number, Values
+from surefoot.control._term import Reading
 
 
 class CustomPositionTask(Custom):
@@ -43,7 +42,8 @@ class CustomPositionTask(Custom):
 
     __slots__ = ()
     _quantity_type, _per_time = PositionQuantity, "/s²"
-    stiffness, damping, max_speed = Number(3), Number(4), Number(5, infinite=True)
+    _constrains = True
+    stiffness, damping, max_speed = Number(), Number(), Number(infinite=True)
     target, velocity, acceleration = PerRow(), PerRow(), PerRow()
 
     def __init__(
@@ -65,19 +65,16 @@ class CustomPositionTask(Custom):
 
     def _compute(self, kinematics: Kinematics) -> tuple[Array, Array, Array]:
         value, jacobian, drift, time_rate = self._quantity.evaluate(kinematics)
-        own, gains = self._values, self._parameters[3:6].tolist()
+        own, gains = self._values, core.Gains(self.stiffness, self.damping, self.max_speed)
         error = own["target"] - value
-        self._parameters[_ERROR] = distance = math.hypot(*error)
+        self._view("error")[0] = distance = math.hypot(*error)
         lag = own["velocity"] - jacobian @ kinematics._qvel - time_rate
-        wanted = own["acceleration"] - drift + gains[1] * lag
-        wanted += core.Gains(*gains).on_error(distance) * error
+        wanted = own["acceleration"] - drift + self.damping * lag
+        wanted += gains.on_error(distance) * error
         return jacobian, wanted, wanted
 
-    def _can_constrain(self) -> bool:
-        return True
-
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        return float(parameters[_ERROR]), self._value_unit
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return Reading(error=float(values["error"][0]), unit=self._value_unit)
 
 
 class CustomVelocityTask(Custom):
@@ -101,7 +98,8 @@ class CustomVelocityTask(Custom):
 
     __slots__ = ()
     _quantity_type, _per_time = VelocityQuantity, "/s"
-    gain = Number(3)
+    _constrains = True
+    gain = Number()
     target, rate = PerRow(), PerRow()
 
     def __init__(
@@ -120,15 +118,12 @@ class CustomVelocityTask(Custom):
     def _compute(self, kinematics: Kinematics) -> tuple[Array, Array, Array]:
         value, jacobian, drift = self._quantity.evaluate(kinematics)
         error = self._values["target"] - value
-        self._parameters[_ERROR] = math.hypot(*error)
+        self._view("error")[0] = math.hypot(*error)
         wanted = self._values["rate"] + self.gain * error - drift
         return jacobian, wanted, wanted
 
-    def _can_constrain(self) -> bool:
-        return True
-
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        return float(parameters[_ERROR]), self._value_unit
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return Reading(error=float(values["error"][0]), unit=self._value_unit)
 
 
 class CustomAccelerationTask(Custom):
@@ -163,5 +158,6 @@ class CustomAccelerationTask(Custom):
         wanted = self._values["target"] - offset
         return rows, wanted, wanted
 
-    def _can_constrain(self) -> bool:
+    @property
+    def _constrains(self) -> bool:  # type: ignore[override]
         return not (self._quantity.has_torques or self._quantity.contacts)

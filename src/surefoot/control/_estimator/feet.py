@@ -2,6 +2,7 @@
 
 import math
 import operator
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -20,16 +21,23 @@ class LegOdometry:
     """Follows the soles in `data`, whose kinematics the caller updates."""
 
     def __init__(self, robot: Robot, data: mujoco.MjData) -> None:
-        sites = [robot.model.site(foot.site).id for foot in robot.feet]
-        self._frames = [(data.site_xpos[site], data.site_xmat[site]) for site in sites]
+        self._sites = [robot.model.site(foot.site).id for foot in robot.feet]
+        self.follow(data)
         self._bounds = [
             (*np.min(foot.polygon, axis=0).tolist(), *np.max(foot.polygon, axis=0).tolist())
             for foot in robot.feet
         ]
         self._grips_in_yaw = all(len(foot.polygon) > 1 for foot in robot.feet)
         self._least_load = _BEARING * robot.mass * GRAVITY
-        self._trust = [1.0] * len(sites)
+        self._trust = [1.0] * len(self._sites)
         self._before: list[list[float]] = []
+
+    def follow(self, data: mujoco.MjData) -> None:
+        """A copy must be told its data again."""
+        self._frames = [(data.site_xpos[site], data.site_xmat[site]) for site in self._sites]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_frames": []}
 
     def lowest_sole(self) -> float:
         return min(float(position[2]) for position, _ in self._frames)
@@ -68,8 +76,8 @@ class LegOdometry:
 class WrenchObserver:
     """Infers the feet's wrenches from the equation of motion, for a robot without force sensors."""
 
-    def __init__(self, robot: Robot, data: mujoco.MjData) -> None:
-        self._model, self._data = model, _ = robot.model, data
+    def __init__(self, robot: Robot) -> None:
+        self._robot, model = robot, robot.model
         self._sites = [model.site(foot.site).id for foot in robot.feet]
         self._driven = np.array([model.joint(name).dofadr[0] for name in robot.joint_names])
         self._jacobians = np.zeros((len(self._sites), 2, 3, model.nv))
@@ -78,10 +86,16 @@ class WrenchObserver:
         self._wrenches = np.zeros((len(self._sites), 6))
 
     def update(
-        self, dt: float, acceleration: Array, rate: Array, speeds: Array, torques: Array
+        self,
+        data: mujoco.MjData,
+        dt: float,
+        acceleration: Array,
+        rate: Array,
+        speeds: Array,
+        torques: Array,
     ) -> Array:
         """(feet, 6) in the soles' frames, given the base's motion and the joints'."""
-        model, data, force = self._model, self._data, self._unexplained
+        model, force = self._robot.model, self._unexplained
         velocity = np.concatenate([data.qvel[:3], rate, speeds])
         if dt:
             data.qacc[:] = (velocity - data.qvel) / dt

@@ -8,6 +8,7 @@ IMU's biases. It is an inertial navigator with position aiding, with gains set b
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -63,7 +64,7 @@ class Estimator:
             raise InputError(
                 f"state estimation needs a floating base and soles: {robot.name} lacks them"
             )
-        self._robot, self._model = robot, robot.model
+        self._robot = robot
         self._origin = finite_array("origin", origin, (3,))
         self._heading = number("heading", heading)
         self._imu = finite_array("imu_position", imu_position, (3,))
@@ -74,17 +75,32 @@ class Estimator:
     def reset(self) -> None:
         """Forget everything, and start again from the origin."""
         # The kinematics run with the IMU at the origin, so that they give positions relative to it.
-        self._data = mujoco.MjData(self._model)
-        self._qpos = self._data.qpos
-        self._quaternion = self._qpos[3:7]
+        self._make_data()
         self._axes = np.eye(3)
         self._odometry = LegOdometry(self._robot, self._data)
-        self._observer = WrenchObserver(self._robot, self._data)
+        self._observer = WrenchObserver(self._robot)
         self._time: float | None = None
         self._position, self._velocity, self._gap = np.zeros((3, 3))
         self._gravity = np.array([0.0, 0.0, -GRAVITY])  # it takes up the vertical bias too
         self._bias, self._rate, self._correction = np.zeros((3, 3))
         self._twist = 0.0
+
+    def _make_data(self) -> None:
+        self._model = self._robot.model
+        self._data = mujoco.MjData(self._model)
+        self._qpos = self._data.qpos
+        self._quaternion = self._qpos[3:7]
+
+    def __getstate__(self) -> tuple[dict[str, Any], list[Array]]:
+        made = ("_model", "_data", "_qpos", "_quaternion")
+        kept = {name: each for name, each in vars(self).items() if name not in made}
+        return kept, [self._qpos.copy(), self._data.qvel.copy(), self._data.qacc.copy()]
+
+    def __setstate__(self, saved: tuple[dict[str, Any], list[Array]]) -> None:
+        vars(self).update(saved[0])
+        self._make_data()
+        self._qpos[:], self._data.qvel[:], self._data.qacc[:] = saved[1]
+        self._odometry.follow(self._data)
 
     def update(
         self,
@@ -140,7 +156,7 @@ class Estimator:
         self._place()
         acceleration = self._axes @ force + self._gravity
         if wrenches is None:
-            loads = self._observer.update(dt, acceleration, rate, speeds, loads)
+            loads = self._observer.update(self._data, dt, acceleration, rate, speeds, loads)
         self._correct(dt, acceleration, *self._odometry.update(dt, loads))
 
         qpos, qvel = self._qpos.copy(), np.concatenate([self._velocity, rate, speeds])

@@ -10,12 +10,15 @@ import numpy as np
 
 from surefoot import hierarchy
 from surefoot._arguments import Array
-from surefoot.control._explain.problem import PHYSICS_LEVELS, Block, Problem
 from surefoot.control._explain.report import Blocker, Cause, Report, TaskReport
+from surefoot.control._explain.rows import PHYSICS_LEVELS, Block, Rows
 from surefoot.mechanics.constraints import constrained_inverse_inertia
 from surefoot.mechanics.spatial import null_basis
 
-_MET = 1e-7  # of a row's length times the size of the answer
+_ROUNDING = 1e-7  # of a row's length times the size of the answer
+# A row is met if it lacks less than this acceleration, in rad/s², would give it. The row's own
+# length turns that into its own unit. Under a stiffness of 100/s² it stands for 1 µrad.
+_NEGLIGIBLE = 1e-4
 _RELIEF = 0.05  # the share of a shortfall that must go with a blocker
 # Of a task's largest singular value: a direction weaker than the first is gone, and one weaker than
 # the second is where damping starts to give up an ordinary demand.
@@ -23,7 +26,7 @@ _GONE, _WEAK = 1e-7, 0.06
 _CLIPPED = 1e-6  # N m
 
 
-def explain(problem: Problem) -> Report:
+def explain(problem: Rows) -> Report:
     """The report of a tick."""
     lower, upper = problem._lower, problem._upper
     usable = np.isfinite(problem._A).all(axis=1) & (lower <= upper)
@@ -48,14 +51,16 @@ def explain(problem: Problem) -> Report:
 
 
 class _Analysis:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Rows) -> None:
         self.problem = p = problem
         self._values = p._A @ p.x
         size = max(1.0, np.abs(p.x).max(), np.abs(p._center).max())
         self._lengths = np.linalg.norm(p._A, axis=1)
-        slack = _MET * size * self._lengths + 1e-12
+        slack = _ROUNDING * size * self._lengths + 1e-12
         self._equal = p._lower == p._upper
-        self._violated = (self._values < p._lower - slack) | (self._values > p._upper + slack)
+        lack = np.maximum(p._lower - self._values, self._values - p._upper)
+        self._tolerance = slack + _NEGLIGIBLE * self._lengths
+        self._violated = lack > self._tolerance
         self._active = (self._values <= p._lower + slack) | (self._values >= p._upper - slack)
         self._level = np.repeat(np.arange(len(p._sizes)), p._sizes)
         self._answer = functools.cache(self._solve_without)
@@ -76,6 +81,9 @@ class _Analysis:
             directions = self._lost(rows, above, _GONE if met else _WEAK)
             lost = _oriented(directions @ np.eye(len(residual))[asking], residual)
             eigenvalues = (self._eigenvalue(rows, ()), self._eigenvalue(rows, above))
+        cause = None if met else self._cause(block, rows, residual[asking], bool(blockers))
+        if met and block.out_of_reach:
+            met, cause = False, Cause.OUT_OF_REACH
         return TaskReport(
             name=block.name,
             rank=block.level - PHYSICS_LEVELS if block.role == "task" else None,
@@ -88,7 +96,9 @@ class _Analysis:
             on_bound=self._on_bound(block),
             error=block.error,
             error_unit=block.error_unit,
-            cause=None if met else self._cause(block, rows, residual[asking], bool(blockers)),
+            out_of_reach=block.out_of_reach,
+            excess=block.excess,
+            cause=cause,
             blockers=blockers,
             lost=lost,
             eigenvalue_alone=eigenvalues[0],
@@ -112,7 +122,9 @@ class _Analysis:
 
     def _shortfall_without(self, block: Block, others: list[Block], damped: bool = True) -> float:
         x = self._answer(frozenset(each.name for each in others), damped=damped)
-        return float(np.linalg.norm(self._residual(block, x)))
+        residual, rows = self._residual(block, x), block.rows
+        met = (np.abs(residual) * self.problem._weights[rows] <= self._tolerance[rows]).all()
+        return 0.0 if met else float(np.linalg.norm(residual))
 
     def _blockers(self, block: Block, shortfall: float) -> tuple[Blocker, ...]:
         """That the contacts keep still is blamed only where nothing else explains it."""

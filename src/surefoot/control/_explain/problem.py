@@ -2,53 +2,23 @@
 
 import functools
 import json
-import math
 import os
 import zipfile
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from surefoot import hierarchy
-from surefoot._arguments import Array
+from surefoot.control._explain.analysis import explain
+from surefoot.control._explain.report import Report
+from surefoot.control._explain.rows import Block, Rows
 from surefoot.errors import InputError
 
-if TYPE_CHECKING:
-    from surefoot.control._explain.report import Report
-
-FORMAT, VERSION = "surefoot-tick", 1
-PHYSICS_LEVELS = 3  # the undriven rows of the dynamics, the cones, and the constraints on motion
-
-
-@dataclass(frozen=True, kw_only=True)
-class Block:
-    """The rows that one task, limit, contact or constraint wrote on one level.
-
-    Attributes:
-        usual_rank: Of its rows, within what the contacts allow, in an ordinary pose nearby.
-    """
-
-    name: str
-    role: Literal["dynamics", "cone", "motion", "task"]
-    level: int
-    first: int
-    end: int
-    enabled: bool
-    unit: str
-    labels: list[str]
-    error: float | None = None
-    error_unit: str = ""
-    usual_rank: int = 0
-
-    @property
-    def rows(self) -> slice:
-        return slice(self.first, self.end)
+FORMAT, VERSION = "surefoot-tick", 2  # version 1's blocks have no `out_of_reach` or `excess`
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Problem:
+class Problem(Rows):
     """The hierarchy that a controller solved on one tick. Get it from `Command.problem`.
 
     Attributes:
@@ -59,46 +29,9 @@ class Problem:
         x: (unknowns,) the answer that the controller found for `levels`.
     """
 
-    status: str
-    qpos: Array
-    qvel: Array
-    joint_names: list[str]
-    x: Array
-    _notes: list[str]
-    _blocks: list[Block]
-    _sizes: list[int]  # of the levels
-    _pulls: Array
-    _leans: Array  # (levels, unknowns) what each level is damped towards
-    _A: Array
-    _lower: Array
-    _upper: Array
-    _weights: Array  # what each row was multiplied by
-    _center: Array  # the accelerations and contact forces are scale * (center + x)
-    _scale: Array
-    _force: Array  # the generalized force is force @ those + bias
-    _bias: Array
-    _driven: list[int]  # degrees of freedom
-    _torque_range: Array  # (2, joints)
-
-    @property
-    def levels(self) -> list[hierarchy.Level]:
-        """For `hierarchy.solve`: three levels of physics, then the controller's own.
-
-        The unknowns are the accelerations and then the contact forces, shifted and scaled so that
-        the answer is the optimum of least norm.
-        """
-        return self._levels(np.ones(len(self._A), dtype=bool))
-
-    def torque(self, x: Array | None = None) -> Array:
-        """(joints,) for an answer, by default `x`, before friction, fading and clipping."""
-        unknowns = self._scale * (self._center + (self.x if x is None else x))
-        return (self._force @ unknowns + self._bias)[self._driven]
-
     @functools.cached_property
-    def report(self) -> "Report":
+    def report(self) -> Report:
         """Which tasks were met, and why the others were not."""
-        from surefoot.control._explain.analysis import explain
-
         return explain(self)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -130,18 +63,3 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"<Problem of {len(self._A)} rows in {len(self._sizes)} levels>"
-
-    def _levels(self, kept: np.ndarray, *, damped: bool = True) -> list[hierarchy.Level]:
-        split = np.split(np.arange(len(kept)), np.cumsum(self._sizes)[:-1])
-        chosen = [rows[kept[rows]] for rows in split]
-        pulls = self._pulls if damped else np.full(len(chosen), math.inf)
-        return [
-            hierarchy.Level(
-                self._A[rows],
-                self._lower[rows],
-                self._upper[rows],
-                pull=pull,
-                center=lean if pull < math.inf else None,
-            )
-            for rows, pull, lean in zip(chosen, pulls, self._leans, strict=True)
-        ]

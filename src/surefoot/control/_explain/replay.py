@@ -9,10 +9,12 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.control._explain.problem import PHYSICS_LEVELS, Block, Problem
+from surefoot.control._explain.problem import Problem
+from surefoot.control._explain.rows import PHYSICS_LEVELS, Block
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._stack import Blueprint, Fields
 from surefoot.control._state import State
+from surefoot.control._term import Reading, Task
 from surefoot.mechanics.spatial import null_basis
 
 _NEARBY = 0.2  # rad: far enough to leave any singularity
@@ -23,14 +25,14 @@ def replay(blueprint: Blueprint, fields: Fields, record: Array, note: str, statu
     """Assemble a recorded tick again, on a model of its own."""
     robot, joints = blueprint.options.robot, blueprint.options.joints
     qpos, qvel = record[fields.qpos].copy(), record[fields.qvel].copy()
-    sizes = [3 + 2 * len(joints.dof), *(each.size for each in blueprint.terms)]
-    shared, *parameters = np.split(record[fields.parameters].copy(), np.cumsum(sizes)[:-1])
+    sizes = [each.size for each in blueprint.terms]
+    parameters = np.split(record[fields.parameters].copy(), np.cumsum(sizes)[:-1])
+    torque_range = record[fields.torque_range].reshape(2, -1).copy()
     kinematics = Kinematics(robot)
-    native = blueprint.build(kinematics, shared, parameters)
+    native = blueprint.build(kinematics, torque_range, parameters)
 
     def assemble(at: Array) -> dict[str, Any]:
         kinematics.update(State(0.0, at, qvel))
-        native.assemble()
         return native.describe()
 
     tick = assemble(qpos)
@@ -39,11 +41,11 @@ def replay(blueprint: Blueprint, fields: Fields, record: Array, note: str, statu
     turn = np.random.default_rng(0).uniform(0.5, 1, len(qvel))
     mujoco.mj_integratePos(robot.model, nearby, turn, _NEARBY)
     ranks = _usual_ranks(assemble(nearby))
-    A, center = tick["A"], tick["center"].ravel()
+    A, center = tick["A"], tick["center"]
     firmness = record[fields.firmness]
     leaning = np.sqrt(firmness) * (np.arange(len(firmness)) >= PHYSICS_LEVELS)
     with np.errstate(invalid="ignore", over="ignore"):
-        lower, upper = (tick[side].ravel() - A @ center for side in ("lower", "upper"))
+        lower, upper = (tick[side] - A @ center for side in ("lower", "upper"))
     return Problem(
         status=str(status),
         qpos=qpos,
@@ -60,11 +62,11 @@ def replay(blueprint: Blueprint, fields: Fields, record: Array, note: str, statu
         _upper=upper,
         _weights=np.array(tick["weights"]),
         _center=center,
-        _scale=tick["scale"].ravel(),
+        _scale=tick["scale"],
         _force=tick["force"],
-        _bias=tick["bias"].ravel(),
+        _bias=tick["bias"],
         _driven=joints.dof.tolist(),
-        _torque_range=shared[3:].reshape(2, -1),
+        _torque_range=torque_range,
     )
 
 
@@ -73,6 +75,8 @@ def _blocks(
 ) -> Iterator[tuple[int, Block]]:
     """Each term's index and its rows, in the order in which they were written."""
     terms, names = [each.term for each in blueprint.terms], Counter[str]()
+    values = [term._layout.values(own) for term, own in zip(terms, parameters, strict=False)]
+    enabled = [bool(own["enabled"][0] and own["weight"][0]) for own in values]
 
     def block(
         index: int, level: int, name: str, labels: Any = (), **rest: Any
@@ -85,7 +89,7 @@ def _blocks(
             level=level,
             first=rows[0] if rows else 0,
             end=rows[-1] + 1 if rows else 0,
-            enabled=index < 0 or bool(parameters[index][:2].all()),
+            enabled=index < 0 or enabled[index],
             labels=list(labels)
             if len(labels) == len(rows)
             else [f"row {i}" for i in range(len(rows))],
@@ -99,20 +103,30 @@ def _blocks(
     index = len(blueprint.contacts) + len(blueprint.constraints)
     for each, term in enumerate(terms[:index]):
         if term._kind != "load":
-            yield block(each, 2, term.name, role="motion", unit=getattr(term, "_unit", "m/s²"))
+            yield block(each, 2, term.name, role="motion", unit=term._unit)
     for level, bound in enumerate(blueprint.levels, PHYSICS_LEVELS):
         for term in terms[index : index + len(bound)]:
-            own = parameters[index]
-            usable = own[:2].all() and np.isfinite(_bounds_of(tick, index)).all()
-            error, unit = (usable and term._error(kinematics, own)) or (None, "")
-            labels = term._labels(kinematics.robot, own)
-            described = {"unit": getattr(term, "_unit", ""), "error": error, "error_unit": unit}
-            yield block(index, level, term.name, labels, role="task", **described)
+            assert isinstance(term, Task)
+            usable = enabled[index] and _has_usable_rows(tick, index)
+            read = term._read(kinematics, values[index]) if usable else Reading()
+            yield block(
+                index,
+                level,
+                term.name,
+                read.labels,
+                role="task",
+                unit=term._unit,
+                error=read.error,
+                error_unit=read.unit,
+                out_of_reach=read.out_of_reach,
+                excess=read.excess,
+            )
             index += 1
 
 
-def _bounds_of(tick: dict[str, Any], term: int) -> Array:
-    return tick["lower"][np.equal(tick["terms"], term)]
+def _has_usable_rows(tick: dict[str, Any], term: int) -> bool:
+    own = np.equal(tick["terms"], term)
+    return bool(((tick["lower"][own] < np.inf) & (tick["upper"][own] > -np.inf)).all())
 
 
 def _usual_ranks(tick: dict[str, Any]) -> dict[int, int]:

@@ -9,6 +9,7 @@ import numpy as np
 from surefoot._arguments import Array, unknown_name
 from surefoot.errors import InputError
 
+_LEAST_PRINTED = 5e-4  # of a distance from a target or past a bound
 _MOST_PRINTED = 3  # rows, blockers or directions in a line
 
 
@@ -27,6 +28,8 @@ class Cause(StrEnum):
     """Its own rows cannot all hold."""
     ITERATION_LIMIT = "iteration limit"
     """The solver stopped early."""
+    OUT_OF_REACH = "out of reach"
+    """It was sent only as far towards its target as the limb goes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,14 +59,18 @@ class TaskReport:
         name: The task's.
         rank: The index of its level; `None` for the physics above all levels.
         enabled: Whether it took part. One that did not counts as met.
-        met: Whether it got what it asked for on this tick.
+        met: Whether it got what it asked for on this tick, but for rounding, with a target that
+            is not out of reach.
         shortfall: The length of `residual`; zero if it is met.
         unit: Of its rows, such as m/s² for a position.
         rows: A name for each row: an axis, a joint or a number.
         residual: (rows,) what each row got, less what it asked for.
         on_bound: The inequality rows that rest on a bound, or pass it.
         error: How far it is from its target, if it has one. A task that is met is on its way there.
-        error_unit: Of that, such as m.
+        error_unit: Of that and of the next two, such as m.
+        out_of_reach: For a hand that was told to reach, how far its target lies beyond the point
+            that it was sent to instead. `error` is measured from the target.
+        excess: For a custom limit of position or velocity, how far its value is past its bounds.
         cause: Why it is short; `None` if it is met.
         blockers: What stands in its way, the most telling first.
         lost: (directions, rows) unit vectors along which it has no freedom left, or almost none.
@@ -88,17 +95,25 @@ class TaskReport:
     lost: Array
     eigenvalue_alone: float | None
     eigenvalue: float | None
+    out_of_reach: float = 0.0
+    excess: float = 0.0
 
     @property
     def summary(self) -> str:
         """One line, such as "short by 3.1 m/s²; 0.2 m from its target"."""
         if not self.enabled:
             return "off"
-        parts = ["met" if self.met else f"short by {self.shortfall:.3g} {self.unit}".rstrip()]
+        parts = ["met"] if self.met else []
+        if self.out_of_reach:
+            parts.append(f"out of reach by {_amount(self.out_of_reach, self.error_unit)}")
+        if not self.met and self.cause is not Cause.OUT_OF_REACH:
+            parts.append(f"short by {_amount(self.shortfall, self.unit)}")
         if self.on_bound:
             parts.append(f"at its bound: {_some(self.on_bound)}")
-        if self.error is not None and self.error >= 5e-4:
-            parts.append(" ".join(f"{self.error:.3g} {self.error_unit} from its target".split()))
+        if self.excess >= _LEAST_PRINTED:
+            parts.append(f"{_amount(self.excess, self.error_unit)} past its bound")
+        if self.error is not None and self.error >= _LEAST_PRINTED:
+            parts.append(f"{_amount(self.error, self.error_unit)} from its target")
         return "; ".join(parts)
 
     @property
@@ -111,6 +126,12 @@ class TaskReport:
             parts[0] += (
                 " with " + blockers if self.cause is Cause.CONFLICT else "; also " + blockers
             )
+            first = self.blockers[0]
+            # Blockers that only help together share one figure.
+            together = sum(b.shortfall_without == first.shortfall_without for b in self.blockers)
+            left = first.shortfall_without
+            outcome = f"short by {_amount(left, self.unit)}" if left else "met"
+            parts.append(f"{outcome} without {first.name if together == 1 else 'them'}")
         if len(self.lost) > _MOST_PRINTED:
             parts.append(f"{len(self.lost)} of {len(self.rows)} directions lost")
         elif len(self.lost):
@@ -179,6 +200,10 @@ class Report:
         return "\n".join(lines)
 
     __repr__ = __str__
+
+
+def _amount(value: float, unit: str) -> str:
+    return f"{value:.3g} {unit}".rstrip()
 
 
 def _some(names: list[str] | tuple[str, ...]) -> str:

@@ -1,7 +1,9 @@
 """Limits that keep the robot's collision shapes away from obstacles and from one another."""
 
+import copy
 import itertools
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 import mujoco
 import numpy as np
@@ -12,26 +14,22 @@ from surefoot.control._kinematics import Kinematics
 from surefoot.control._limits.bounds import Form, checked_form
 from surefoot.control._limits.proximity import Near, Proximity
 from surefoot.control._limits.shapes import Shape
-from surefoot.control._term import Number, Setting, Task
+from surefoot.control._parameters import Number, Values
+from surefoot.control._term import Constants, Reading, Setting, Task
 from surefoot.errors import InputError
 from surefoot.robot import Robot, compile_spec
 
-_HEAD = 7  # parameters before the pairs
-_COUNT = 6
-# Each pair: its index, two bodies, two points, the normal, its distance, the most margin that it
-# may be given, and the velocity of an obstacle.
-_WIDTH = 17
 _MOST_PAIRS = 32  # on one tick: the nearest
 
 
 class _Avoidance(Task):
     __slots__ = ("_allowed", "_bodies", "_form", "_names", "_proximity", "_reach", "_robot")
     _kind, _unit = "separation", "m/s²"
-    rate, braking = Number(2, least=1e-9), Number(3, least=1e-9)
-    return_speed, margin = Number(4), Number(5)
+    rate, braking = Number(least=1e-9), Number(least=1e-9)
+    return_speed, margin = Number(), Number()
 
     def __init__(self, name: str, weight: float, form: str, reach: float, margin: float) -> None:
-        super().__init__(name, _HEAD + _MOST_PAIRS * _WIDTH, weight)
+        super().__init__(name, _MOST_PAIRS, weight)
         self._form, self._reach = checked_form(form), number("reach", reach, above=0)
         self.margin = margin
         self._robot: Robot | None = None
@@ -47,14 +45,20 @@ class _Avoidance(Task):
         self._bodies = model.geom_bodyid[pairs] * (model.body_weldid[model.geom_bodyid[pairs]] > 0)
         self._allowed = np.full(len(pairs), np.inf)
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         robot = setting.kinematics.robot
         if self._robot is None:
             self._prepare(robot)
             self._robot = robot
         elif self._robot is not robot:
             raise InputError(f"{self.name!r} already serves another robot")
-        return [_MOST_PAIRS, self._form == "repel"]
+        return {"most_pairs": _MOST_PAIRS, "repel": self._form == "repel"}
+
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        if self._robot is not None:
+            twin._proximity = copy.deepcopy(self._proximity)
+        return twin
 
     def _reset(self) -> None:
         self._proximity.reset()
@@ -69,21 +73,33 @@ class _Avoidance(Task):
         return np.zeros((len(near.pairs), 3))
 
     def _update(self, kinematics: Kinematics) -> None:
-        if not self._parameters[0]:
+        if not self.enabled:
             return
         near = self._measure(kinematics)
-        allowed, bodies = self._allowed[near.pairs], self._bodies[near.pairs]
-        columns = (near.pairs, bodies, near.points, near.normals, near.distances, allowed)
-        rows = np.column_stack([*columns, self._obstacle_velocities(near)])
-        if len(rows) > _MOST_PAIRS:
-            room = near.distances - np.minimum(allowed, self.margin)
-            rows = rows[np.sort(np.argsort(room)[:_MOST_PAIRS])]
-        self._parameters[_COUNT] = len(rows)
-        self._parameters[_HEAD : _HEAD + rows.size] = rows.ravel()
+        if len(near.pairs) > _MOST_PAIRS:
+            room = near.distances - np.minimum(self._allowed[near.pairs], self.margin)
+            nearest = np.sort(np.argsort(room)[:_MOST_PAIRS])
+            near = Near._make(part[nearest] for part in near)
+        self._write_pairs(
+            len(near.pairs),
+            index=near.pairs[:, None],
+            bodies=self._bodies[near.pairs],
+            points=near.points,
+            normal=near.normals,
+            distance=near.distances[:, None],
+            most_margin=self._allowed[near.pairs, None],
+            velocity=self._obstacle_velocities(near),
+        )
 
-    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
-        pairs = parameters[_HEAD::_WIDTH][: int(parameters[_COUNT])]
-        return [self._names[int(index)] for index in pairs]
+    def _write_pairs(self, count: int, **columns: Array | NDArray[np.intp] | float) -> None:
+        self._view("count")[0] = count
+        table = self._layout.table(self._parameters)[:count]
+        for name, values in columns.items():
+            table[:, self._layout.item[name]] = values
+
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        pairs = values["index"][: int(values["count"][0])]
+        return Reading([self._names[int(index)] for index in pairs])
 
 
 class ObstacleAvoidance(_Avoidance):
@@ -140,18 +156,18 @@ class ObstacleAvoidance(_Avoidance):
         self._proximity.rotations[own.ngeom :] = [s._rotation.ravel() for s in self._obstacles]
 
     def _update(self, kinematics: Kinematics) -> None:
-        if not self._parameters[0]:
+        if not self.enabled:
             return
         motions = np.array([shape._parameters for shape in self._obstacles])
         if np.isfinite(motions).all():
-            self._proximity.positions[kinematics.model.ngeom :] = motions[:, :3]
+            positions = motions[:, Shape._layout.own["position"]]
+            self._proximity.positions[kinematics.model.ngeom :] = positions
             super()._update(kinematics)
         else:  # one pair at an unknown distance, so that the tick fails
-            self._parameters[_COUNT], self._parameters[_HEAD : _HEAD + 3] = 1, 0
-            self._parameters[_HEAD + 3 : _HEAD + _WIDTH] = np.nan
+            self._write_pairs(1, index=0, bodies=0, normal=np.nan, distance=np.nan)
 
     def _obstacle_velocities(self, near: Near) -> Array:
-        velocities = np.array([shape._parameters[3:] for shape in self._obstacles])
+        velocities = np.array([shape._view("velocity") for shape in self._obstacles])
         return velocities[near.pairs % len(velocities)]
 
 

@@ -6,15 +6,19 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot._arguments import Array, finite_array, number, unknown_name
+from surefoot._arguments import finite_array, number, unknown_name
 from surefoot._geometry import convex_hull
-from surefoot.control._term import Number, Setting, Task
+from surefoot.control._kinematics import Kinematics
+from surefoot.control._parameters import Number, Values
+from surefoot.control._term import (
+    Constants,
+    Reading,
+    Setting,
+    Task,
+)
 from surefoot.errors import InputError
-from surefoot.robot import Robot
 
 Form = Literal["barrier", "repel"]
-
-_JOINT_FLAGS = 7  # the parameters of `JointLimits` that come before a flag for each joint
 
 
 def checked_form(form: str) -> str:
@@ -37,16 +41,16 @@ class TorqueLimits(Task):
 
     __slots__ = ()
     _kind, _unit, _damped = "torque_limits", "N m", False
-    scale = Number(2, least=1e-9, most=1.0)
+    scale = Number(least=1e-9, most=1.0)
 
     def __init__(
         self, *, scale: float = 1.0, weight: float = 1.0, name: str = "torque limits"
     ) -> None:
-        super().__init__(name, 3, weight)
+        super().__init__(name, 0, weight)
         self.scale = number("scale", scale, above=0, at_most=1)
 
-    def _labels(self, robot: Robot, parameters: Array) -> tuple[str, ...]:
-        return robot.joint_names
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return Reading(kinematics.robot.joint_names)
 
 
 class JointLimits(Task):
@@ -67,8 +71,8 @@ class JointLimits(Task):
 
     __slots__ = ("_form", "_free", "_names")
     _kind, _unit, _damped = "joint_limits", "rad/s²", False
-    rate, braking = Number(2, least=1e-9), Number(3, least=1e-9)
-    return_speed, margin, speed_scale = Number(4), Number(5), Number(6, least=1e-9)
+    rate, braking = Number(least=1e-9), Number(least=1e-9)
+    return_speed, margin, speed_scale = Number(), Number(), Number(least=1e-9)
 
     def __init__(
         self,
@@ -83,7 +87,7 @@ class JointLimits(Task):
         weight: float = 1.0,
         name: str = "joint limits",
     ) -> None:
-        super().__init__(name, _JOINT_FLAGS, weight)
+        super().__init__(name, 0, weight)
         self.margin, self.speed_scale = margin, speed_scale
         self.rate, self.braking, self.return_speed = rate, braking, return_speed
         self._form = checked_form(form)
@@ -99,20 +103,22 @@ class JointLimits(Task):
     def free(self, joints: Iterable[str]) -> None:
         free = (joints,) if isinstance(joints, str) else tuple(joints)
         if self._names is not None:
-            self._parameters[_JOINT_FLAGS:] = _flags(free, self._names)
+            self._parameters[self._layout.column("free")] = _flags(free, self._names)
         self._free = free
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         names = tuple(setting.kinematics.robot.joint_names)
         if self._names is None:
-            self._parameters = np.r_[self._parameters, _flags(self._free, names)]
+            flags = _flags(self._free, names)
+            self._parameters = self._layout.resized(self._parameters, len(names))
+            self._parameters[self._layout.column("free")] = flags
             self._names = names
         elif self._names != names:
             raise InputError(f"{self.name!r} already serves a robot with other joints")
-        return [self._form == "repel"]
+        return {"repel": self._form == "repel"}
 
-    def _labels(self, robot: Robot, parameters: Array) -> tuple[str, ...]:
-        return robot.joint_names
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return Reading(kinematics.robot.joint_names)
 
 
 def _flags(chosen: tuple[str, ...], names: tuple[str, ...]) -> list[bool]:
@@ -137,7 +143,7 @@ class ZmpLimits(Task):
 
     __slots__ = ("_zone",)
     _kind, _unit, _damped = "zmp_limits", "N m", False
-    margin = Number(2)
+    margin = Number()
 
     def __init__(
         self,
@@ -147,7 +153,7 @@ class ZmpLimits(Task):
         weight: float = 1.0,
         name: str = "ZMP limits",
     ) -> None:
-        super().__init__(name, 3, weight)
+        super().__init__(name, 0, weight)
         self.margin = margin
         self._zone = np.zeros((0, 2))
         if zone is not None:
@@ -155,6 +161,6 @@ class ZmpLimits(Task):
             if len(self._zone) < 3:
                 raise InputError("the ZMP's zone must span an area")
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         corners = sum(len(contact._corners) for contact in setting.contacts)
-        return [max(corners, len(self._zone)), len(self._zone), *self._zone.flat]
+        return {"most_edges": max(corners, len(self._zone)), "zone": self._zone}

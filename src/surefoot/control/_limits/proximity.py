@@ -1,6 +1,6 @@
 """The distances between pairs of geoms, for those pairs that are near."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -42,14 +42,32 @@ class Proximity:
     def __init__(self, model: mujoco.MjModel, pairs: NDArray[np.intp]) -> None:
         self._model, self._data = model, mujoco.MjData(model)
         self.pairs = pairs
-        self.positions: Array = self._data.geom_xpos
-        self.rotations: Array = self._data.geom_xmat
         self._last = self.positions.copy(), self.rotations.copy()
         self._least = np.full(len(pairs), -np.inf)  # a lower bound on each distance
         rounded = np.isin(model.geom_type, [int(_GEOM.mjGEOM_SPHERE), int(_GEOM.mjGEOM_CAPSULE)])
         self._inwards = (rounded * model.geom_size[:, 0])[pairs] * (1, -1)
         self._points = np.zeros((len(pairs), 6))
         self.reset()
+
+    @property
+    def positions(self) -> Array:
+        """(geoms, 3), to write into."""
+        return self._data.geom_xpos
+
+    @property
+    def rotations(self) -> Array:
+        """(geoms, 9), likewise."""
+        return self._data.geom_xmat
+
+    def __getstate__(self) -> tuple[dict[str, Any], Array, Array]:
+        """MuJoCo would copy the model a second time with its data."""
+        kept = {name: each for name, each in vars(self).items() if name != "_data"}
+        return kept, self.positions.copy(), self.rotations.copy()
+
+    def __setstate__(self, saved: tuple[dict[str, Any], Array, Array]) -> None:
+        vars(self).update(saved[0])
+        self._data = mujoco.MjData(self._model)
+        self.positions[:], self.rotations[:] = saved[1:]
 
     def reset(self) -> None:
         """Forget the corners of earlier calls."""

@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
 from surefoot._geometry import as_quaternion, matrix_of
-from surefoot.control._term import Vector
+from surefoot.control._parameters import HasParameters, Layout, Vector
 from surefoot.errors import InputError
 
 _GEOM = mujoco.mjtGeom
 
 
-class Shape:
+class Shape(HasParameters):
     """A convex solid in the world. Make one with `sphere`, `capsule`, `box` or `plane`.
 
     The constructor itself is private.
@@ -22,14 +22,16 @@ class Shape:
         velocity: (3,) in m/s. Set it too while the shape moves, so that the robot yields in time.
     """
 
-    __slots__ = ("_name", "_parameters", "_rotation", "_size", "_type")
-    position, velocity = Vector(0, 3), Vector(3, 3)
+    __slots__ = ("_name", "_rotation", "_size", "_type")
+    _layout = Layout({"position": slice(0, 3), "velocity": slice(3, 6)}, {})
+    position, velocity = Vector(), Vector()
 
     def __init__(
         self, kind: mujoco.mjtGeom, size: ArrayLike, position: ArrayLike, turn: Array, name: str
     ) -> None:
         self._type, self._size, self._name = kind, np.array(size, dtype=float), str(name)
-        self._parameters = np.r_[finite_array("a shape's position", position, (3,)), np.zeros(3)]
+        self._parameters = np.zeros(self._layout.size)
+        self.position = finite_array("a shape's position", position, (3,))
         self._rotation = matrix_of(turn)
 
     @classmethod

@@ -4,11 +4,20 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array
 from surefoot.control._contacts import Contact
-from surefoot.control._frames import FrameLike, frame_constants, frame_name
+from surefoot.control._frames import FrameLike, frame_constants, frame_name, same_frame
 from surefoot.control._joints import robot_size
-from surefoot.control._term import Setting, Task, Term, Vector, axis_labels, axis_weights
+from surefoot.control._kinematics import Kinematics
+from surefoot.control._parameters import Values, Vector
+from surefoot.control._term import (
+    Constants,
+    Reading,
+    Setting,
+    Task,
+    Term,
+    axis_labels,
+    axis_weights,
+)
 from surefoot.errors import InputError
-from surefoot.robot import Robot
 
 
 class ZmpTask(Task):
@@ -26,17 +35,17 @@ class ZmpTask(Task):
 
     __slots__ = ()
     _kind, _unit = "zmp", "N m"
-    target = Vector(2, 3)
+    target = Vector()
 
     def __init__(self, *, target: ArrayLike, weight: float = 1.0, name: str = "ZMP") -> None:
-        super().__init__(name, 5, weight)
+        super().__init__(name, 0, weight)
         self.target = target
 
-    def _bind(self, setting: Setting) -> list[float]:
-        return [robot_size(setting.kinematics.robot)]
+    def _bind(self, setting: Setting) -> Constants:
+        return {"length": robot_size(setting.kinematics.robot)}
 
-    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
-        return ["about x", "about y"]
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return Reading(["about x", "about y"])
 
 
 class ContactForceTask(Task):
@@ -53,7 +62,7 @@ class ContactForceTask(Task):
 
     __slots__ = ("_contact",)
     _kind, _unit = "contact_force", "N"
-    force, _moment = Vector(2, 3), Vector(5, 3)
+    force, _moment = Vector(), Vector()
 
     def __init__(
         self,
@@ -66,9 +75,9 @@ class ContactForceTask(Task):
         name: str | None = None,
     ) -> None:
         where = frame_name(contact.frame if isinstance(contact, Contact) else contact)
-        super().__init__(name or f"{where} force", 14, weight)
+        super().__init__(name or f"{where} force", 0, weight)
         self._contact, self.force = contact, force
-        self._parameters[8:11] = axis_weights(axes)
+        self._view("axes")[:] = axis_weights(axes)
         self.moment = moment
 
     @property
@@ -79,26 +88,26 @@ class ContactForceTask(Task):
     @property
     def moment(self) -> Array | None:
         """(3,) in N m, or `None` while it is left free."""
-        return self._moment if self._parameters[11] else None
+        return self._moment if self._view("moment_axes")[0] else None
 
     @moment.setter
     def moment(self, value: ArrayLike | None) -> None:
         if value is not None:
             self._moment = value
-        self._parameters[11:] = value is not None
+        self._view("moment_axes")[:] = value is not None
 
-    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
-        moments = [f"about {axis}" for axis in axis_labels(parameters[11:])]
-        return axis_labels(parameters[8:11]) + moments
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        moments = [f"about {axis}" for axis in axis_labels(values["moment_axes"])]
+        return Reading(axis_labels(values["axes"]) + moments)
 
-    def _bind(self, setting: Setting) -> list[float]:
-        return [contact_index(setting, self.contact, self)]
+    def _bind(self, setting: Setting) -> Constants:
+        return {"contact": contact_index(setting, self.contact, self)}
 
 
 def contact_index(setting: Setting, wanted: Contact | FrameLike, user: Term) -> int:
     """Where a contact, or the foot that stands for it, is among the controller's."""
     for index, contact in enumerate(setting.contacts):
-        if contact is wanted or contact.frame == wanted:
+        if contact is wanted or same_frame(contact.frame, wanted):
             return index
     raise InputError(f"{user.name!r} acts on a contact that the controller does not have")
 
@@ -114,12 +123,12 @@ class Load(Term):
 
     __slots__ = ("_frame",)
     _kind = "load"
-    wrench = Vector(2, 6)
+    wrench = Vector()
 
     def __init__(
         self, frame: FrameLike, *, wrench: ArrayLike = (0.0,) * 6, name: str | None = None
     ) -> None:
-        super().__init__(name or f"{frame_name(frame)} load", 8)
+        super().__init__(name or f"{frame_name(frame)} load")
         self._frame, self.wrench = frame, wrench
 
     @property
@@ -127,5 +136,5 @@ class Load(Term):
         """Where it acts."""
         return self._frame
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         return frame_constants(setting.kinematics.model, self.frame)

@@ -6,13 +6,13 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot._arguments import Array, finite_array
+from surefoot._arguments import finite_array
 from surefoot.control._frames import Frame, FrameLike, frame_constants, frame_name
 from surefoot.control._kinematics import Kinematics
+from surefoot.control._parameters import Values
 from surefoot.control._tasks.motion import _Tracking
-from surefoot.control._term import Setting, Vector
+from surefoot.control._term import Constants, Reading, Setting
 from surefoot.errors import InputError
-from surefoot.robot import Robot
 
 
 class GazeTask(_Tracking):
@@ -35,7 +35,6 @@ class GazeTask(_Tracking):
 
     __slots__ = ("_eye",)
     _kind, _unit = "gaze", "rad/s²"
-    _target, velocity, acceleration = Vector(6, 3), Vector(9, 3), Vector(12, 3)
 
     def __init__(
         self,
@@ -49,7 +48,7 @@ class GazeTask(_Tracking):
         weight: float = 1.0,
         name: str | None = None,
     ) -> None:
-        super().__init__(name or f"{frame_name(frame)} gaze", 18, weight)
+        super().__init__(name or f"{frame_name(frame)} gaze", 0, weight)
         sight, turn = finite_array("axis", axis, (3,)), np.empty(4)
         if not sight.any():
             raise InputError("axis must not be zero")
@@ -58,14 +57,10 @@ class GazeTask(_Tracking):
         self._set_gains(stiffness, damping, max_speed)
         self._set_up(target, "xy")
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         return frame_constants(setting.kinematics.model, self._eye)
 
-    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
-        return ["first turn", "second turn"]
-
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        x, y, z = (parameters[6:9] - kinematics.position(self._eye)) @ kinematics.rotation(
-            self._eye
-        )
-        return math.atan2(math.hypot(x, y), z), "rad"
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        sight = values["target"] - kinematics.position(self._eye)
+        x, y, z = sight @ kinematics.rotation(self._eye)
+        return Reading(["first turn", "second turn"], math.atan2(math.hypot(x, y), z), "rad")

@@ -1,13 +1,15 @@
 """Tasks on the motion of a frame or of the whole body."""
 
+import copy
 import math
-import struct
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array
 from surefoot._geometry import as_quaternion, matrix_of
+from surefoot._native import core
 from surefoot.control._frames import (
     WORLD,
     FrameLike,
@@ -16,59 +18,67 @@ from surefoot.control._frames import (
 )
 from surefoot.control._joints import robot_size
 from surefoot.control._kinematics import Kinematics
+from surefoot.control._parameters import Number, Values, Vector
 from surefoot.control._term import (
+    Constants,
     FeedbackTask,
-    Number,
+    Reading,
     Setting,
     Task,
-    Vector,
     axis_labels,
     axis_weights,
 )
 from surefoot.mechanics.rigid_body import rotation_error
-from surefoot.robot import Robot
 
-_HOLD = 5  # the parameter that makes the next tick take the current value as target
+
+class _Target(Vector):
+    """Where to go. `None` holds the value found on the next tick, which then stands here."""
+
+    def _rule(self) -> dict[str, Any]:
+        flags = [self._layout.own[name].start for name in ("hold", "holding")]
+        return {**super()._rule(), "cleared": flags}
+
+    def __get__(self, task: Any, owner: type | None = None) -> Array | None:  # type: ignore[override]
+        return None if task is not None and task._view("hold")[0] else super().__get__(task)
+
+    def __set__(self, task: Any, value: ArrayLike | None) -> None:
+        if value is not None:
+            super().__set__(task, value)
+        task._view("hold")[:] = task._view("holding")[:] = value is None
+
+
+class _OrientationTarget(_Target):
+    def __set__(self, task: Any, value: ArrayLike | None) -> None:
+        super().__set__(task, None if value is None else as_quaternion(value))
 
 
 class _Tracking(FeedbackTask):
-    """Three rows that follow a target, or hold what they find."""
+    """Three rows that follow a target, or hold what they find.
 
-    __slots__ = ("_holding",)
-    _target: Vector
-    _aim_layout = struct.Struct("10d")
+    Attributes:
+        target: Where to go. `None` holds the value found on the next tick, which then stands here.
+    """
+
+    __slots__ = ()
+    _constrains = True
+    target, velocity, acceleration = _Target(), Vector(), Vector()
 
     def _set_up(self, target: ArrayLike | None, axes: str | ArrayLike) -> None:
-        self._parameters[-3:] = axis_weights(axes)
+        self._view("axes")[:] = axis_weights(axes)
         self.target = target
-
-    @property
-    def target(self) -> Array | None:
-        """Where to go. `None` holds the value found on the next tick, which then stands here."""
-        return None if self._parameters[_HOLD] else self._target
-
-    @target.setter
-    def target(self, value: ArrayLike | None) -> None:
-        if value is not None:
-            self._target = self._converted(value)
-        self._parameters[_HOLD] = self._holding = value is None
-
-    def _converted(self, target: ArrayLike) -> ArrayLike:
-        return target
 
     def _aim(self, *numbers: float) -> None:
         """Set the target, its velocity and its acceleration in one quick write, unchecked."""
-        self._aim_layout.pack_into(self._parameters, 8 * _HOLD, 0.0, *numbers)  # type: ignore[arg-type]
-        self._holding = False
+        core.aim(self, numbers)
 
     def _reset(self) -> None:
-        self._parameters[_HOLD] = self._holding
+        self._view("hold")[:] = self._view("holding")
 
-    def _can_constrain(self) -> bool:
-        return True
 
-    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
-        return axis_labels(parameters[-3:])
+def _reading(values: Values, error: Array, unit: str) -> Reading:
+    """For an error along the task's three axes, of which only some may count."""
+    axes = values["axes"]
+    return Reading(axis_labels(axes), float(np.linalg.norm(error[axes > 0])), unit)
 
 
 class _FrameTask(_Tracking):
@@ -82,15 +92,17 @@ class _FrameTask(_Tracking):
         """What it moves."""
         return self._frame
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         model = setting.kinematics.model
-        frames = frame_constants(model, self.frame) + frame_constants(model, self._reference)
-        return [*frames, self._local]
+        return {
+            **frame_constants(model, self.frame),
+            **frame_constants(model, self._reference, "reference"),
+            "local": self._local,
+        }
 
-    def _length(self, kinematics: Kinematics, parameters: Array, error: Array) -> float:
-        """Of a world vector, along the axes that count."""
-        axes = kinematics.rotation(self._frame if self._local else self._reference)
-        return float(np.linalg.norm((error @ axes)[parameters[-3:] > 0]))
+    def _axes(self, kinematics: Kinematics) -> Array:
+        """(3, 3) along which its rows lie."""
+        return kinematics.rotation(self._frame if self._local else self._reference)
 
 
 class PositionTask(_FrameTask):
@@ -115,7 +127,6 @@ class PositionTask(_FrameTask):
 
     __slots__ = ()
     _kind, _unit = "position", "m/s²"
-    _target, velocity, acceleration = Vector(6, 3), Vector(9, 3), Vector(12, 3)
 
     def __init__(
         self,
@@ -131,15 +142,17 @@ class PositionTask(_FrameTask):
         weight: float = 1.0,
         name: str | None = None,
     ) -> None:
-        super().__init__(name or f"{frame_name(frame)} position", 18, weight)
+        super().__init__(name or f"{frame_name(frame)} position", 0, weight)
         self._frame, self._reference, self._local = frame, relative_to, bool(local)
         self._set_gains(stiffness, damping, max_speed)
         self._set_up(target, axes)
 
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        base = self._reference
-        target = kinematics.position(base) + kinematics.rotation(base) @ parameters[6:9]
-        return self._length(kinematics, parameters, target - kinematics.position(self._frame)), "m"
+    def _in_world(self, kinematics: Kinematics, point: Array) -> Array:
+        return kinematics.position(self._reference) + kinematics.rotation(self._reference) @ point
+
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        error = self._in_world(kinematics, values["target"]) - kinematics.position(self._frame)
+        return _reading(values, error @ self._axes(kinematics), "m")
 
 
 class OrientationTask(_FrameTask):
@@ -155,8 +168,7 @@ class OrientationTask(_FrameTask):
 
     __slots__ = ()
     _kind, _unit = "orientation", "rad/s²"
-    _target, velocity, acceleration = Vector(6, 4), Vector(10, 3), Vector(13, 3)
-    _aim_layout = struct.Struct("11d")
+    target = _OrientationTarget()
 
     def __init__(
         self,
@@ -172,18 +184,15 @@ class OrientationTask(_FrameTask):
         weight: float = 1.0,
         name: str | None = None,
     ) -> None:
-        super().__init__(name or f"{frame_name(frame)} orientation", 19, weight)
+        super().__init__(name or f"{frame_name(frame)} orientation", 0, weight)
         self._frame, self._reference, self._local = frame, relative_to, bool(local)
         self._set_gains(stiffness, damping, max_speed)
         self._set_up(target, axes)
 
-    def _converted(self, target: ArrayLike) -> ArrayLike:
-        return target if type(target) is tuple and len(target) == 4 else as_quaternion(target)
-
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        target = kinematics.rotation(self._reference) @ matrix_of(parameters[6:10])
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        target = kinematics.rotation(self._reference) @ matrix_of(values["target"])
         turn = rotation_error(target, kinematics.rotation(self._frame))
-        return self._length(kinematics, parameters, turn), "rad"
+        return _reading(values, turn @ self._axes(kinematics), "rad")
 
 
 class PoseTask(Task):
@@ -234,7 +243,7 @@ class PoseTask(Task):
             stiffness=stiffness,
             name=f"{label} orientation",
         )
-        super().__init__(name or f"{label} pose", 2, weight)
+        super().__init__(name or f"{label} pose", 0, weight)
 
     @property
     def position(self) -> PositionTask:
@@ -249,6 +258,11 @@ class PoseTask(Task):
         if name in ("enabled", "weight"):
             for part in self._parts():
                 setattr(part, name, value)
+
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        twin._position, twin._orientation = copy.copy(self._position), copy.copy(self._orientation)
+        return twin
 
     def _parts(self) -> tuple[Task, ...]:
         return self._position, self._orientation
@@ -266,7 +280,6 @@ class ComTask(_Tracking):
 
     __slots__ = ()
     _kind, _unit = "center_of_mass", "m/s²"
-    _target, velocity, acceleration = Vector(6, 3), Vector(9, 3), Vector(12, 3)
 
     def __init__(
         self,
@@ -279,12 +292,12 @@ class ComTask(_Tracking):
         weight: float = 1.0,
         name: str = "center of mass",
     ) -> None:
-        super().__init__(name, 18, weight)
+        super().__init__(name, 0, weight)
         self._set_gains(stiffness, damping, max_speed)
         self._set_up(target, axes)
 
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        return float(np.linalg.norm((parameters[6:9] - kinematics.com)[parameters[-3:] > 0])), "m"
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return _reading(values, values["target"] - kinematics.com, "m")
 
 
 class AngularMomentumTask(Task):
@@ -304,7 +317,7 @@ class AngularMomentumTask(Task):
 
     __slots__ = ()
     _kind, _unit = "angular_momentum", "N m"
-    gain, target, rate = Number(2), Vector(3, 3), Vector(6, 3)
+    gain, target, rate = Number(), Vector(), Vector()
 
     def __init__(
         self,
@@ -315,17 +328,13 @@ class AngularMomentumTask(Task):
         weight: float = 1.0,
         name: str = "angular momentum",
     ) -> None:
-        super().__init__(name, 12, weight)
+        super().__init__(name, 0, weight)
         self.target, self.gain = target, gain
-        self._parameters[9:] = axis_weights(axes)
+        self._view("axes")[:] = axis_weights(axes)
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         robot = setting.kinematics.robot
-        return [robot.mass * (0.4 * robot_size(robot)) ** 2]
+        return {"inertia": robot.mass * (0.4 * robot_size(robot)) ** 2}
 
-    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
-        return axis_labels(parameters[9:])
-
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        error = parameters[3:6] - kinematics.angular_momentum
-        return float(np.linalg.norm(error[parameters[9:] > 0])), "N m s"
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return _reading(values, values["target"] - kinematics.angular_momentum, "N m s")

@@ -1,21 +1,22 @@
 """The task on the joints themselves."""
 
+import copy
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, real_array, unknown_name
 from surefoot.control._kinematics import Kinematics
-from surefoot.control._term import FeedbackTask, Setting, read_only
+from surefoot.control._parameters import Values, layout_of, read_only
+from surefoot.control._term import Constants, FeedbackTask, Reading, Setting
 from surefoot.errors import InputError
 from surefoot.robot import Robot
 
 ByJoint: TypeAlias = ArrayLike | Mapping[str, float]
 
-_HEAD = 5  # parameters before the per-joint arrays
-_ARRAYS = ("target", "velocity", "acceleration", "weights")
+_COLUMNS = {name: layout_of("posture").column(name) for name in layout_of("posture").item}
 
 
 class PostureTask(FeedbackTask):
@@ -34,8 +35,9 @@ class PostureTask(FeedbackTask):
         name: For the report.
     """
 
-    __slots__ = ("_arrays", "_names", "_waiting")
+    __slots__ = ("_names", "_waiting")
     _kind, _unit, _damped = "posture", "rad/s²", False
+    _constrains = True
 
     def __init__(
         self,
@@ -48,14 +50,13 @@ class PostureTask(FeedbackTask):
         weight: float = 1.0,
         name: str = "posture",
     ) -> None:
-        super().__init__(name, _HEAD, weight)
+        super().__init__(name, 0, weight)
         self._set_gains(stiffness, damping, max_speed)
         if isinstance(joints, str):
             joints = [joints]
         if joints is not None and not isinstance(joints, Mapping):
             joints = dict.fromkeys(joints, 1.0)
         self._names: tuple[str, ...] | None = None
-        self._arrays: dict[str, Array] = {}
         # What was set before the task met a robot.
         self._waiting: list[tuple[str, ByJoint]] = [("weights", 1.0 if joints is None else joints)]
         if target is not None:
@@ -91,14 +92,14 @@ class PostureTask(FeedbackTask):
     def _get(self, which: str) -> Array:
         if self._names is None:
             raise InputError(f"the {which} of {self.name!r} is known once it is in a Controller")
-        return read_only(self._arrays[which])
+        return read_only(self._parameters[_COLUMNS[which]])
 
     def _set(self, which: str, value: ByJoint) -> None:
         if self._names is None:
-            self._waiting.append((which, value))
+            self._waiting.append((which, copy.copy(value)))
             return
-        array = self._arrays[which]
-        if isinstance(value, Mapping):
+        array = self._parameters[_COLUMNS[which]]
+        if type(value) is not np.ndarray and isinstance(value, Mapping):
             for name in value:
                 if name not in self._names:
                     raise unknown_name("driven joint", name, self._names)
@@ -112,42 +113,36 @@ class PostureTask(FeedbackTask):
             )
         array[:] = given
 
-    def _bind(self, setting: Setting) -> list[float]:
+    def _bind(self, setting: Setting) -> Constants:
         robot = setting.kinematics.robot
         names = tuple(robot.joint_names)
         if self._names is None:
-            self._parameters = np.r_[self._parameters[:_HEAD], np.zeros(4 * len(names))]
-            self._split()
+            self._parameters = self._layout.resized(self._parameters, len(names))
             self._arrays["target"][:] = robot.stance[joint_addresses(robot)]
             self._names = names
             self._apply_waiting()
         elif self._names != names:
             raise InputError(f"{self.name!r} already serves a robot with other joints")
-        return []
+        return {}
 
-    def _split(self) -> None:
-        self._arrays = dict(zip(_ARRAYS, self._parameters[_HEAD:].reshape(4, -1), strict=True))
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        twin._waiting = list(self._waiting)
+        return twin
 
-    def __setstate__(self, state: tuple[dict[str, object] | None, dict[str, object]]) -> None:
-        """A copy's arrays must be views of its own parameters."""
-        for name, value in {**(state[0] or {}), **state[1]}.items():
-            setattr(self, name, value)
-        self._split()
+    @property
+    def _arrays(self) -> Values:
+        return {name: self._parameters[column] for name, column in _COLUMNS.items()}
 
-    def _can_constrain(self) -> bool:
-        return True
-
-    def _labels(self, robot: Robot, parameters: Array) -> list[str]:
-        weights = parameters[-len(robot.joint_names) :]
-        return [name for name, weight in zip(robot.joint_names, weights, strict=True) if weight]
-
-    def _error(self, kinematics: Kinematics, parameters: Array) -> tuple[float, str]:
-        target, _, _, weights = parameters[_HEAD:].reshape(4, -1)
-        error = target - kinematics.qpos[joint_addresses(kinematics.robot)]
-        return float(np.linalg.norm(error[weights > 0])), "rad"
-
-    def _regularises(self) -> bool:
+    @property
+    def _regularises(self) -> bool:  # type: ignore[override]
         return bool(self._arrays["weights"].all())
+
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        robot, counted = kinematics.robot, values["weights"] > 0
+        error = values["target"] - kinematics.qpos[joint_addresses(robot)]
+        names = [name for name, counts in zip(robot.joint_names, counted, strict=True) if counts]
+        return Reading(names, float(np.linalg.norm(error[counted])), "rad")
 
     def _apply_waiting(self) -> None:
         try:
@@ -160,6 +155,7 @@ class PostureTask(FeedbackTask):
             self._names = None
             raise
         np.sqrt(weights, out=weights)
+        self._waiting = []
 
 
 def joint_addresses(robot: Robot) -> list[int]:
