@@ -1,3 +1,4 @@
+import pickle
 import re
 import warnings
 
@@ -76,3 +77,17 @@ def test_a_grasp_needs_normals():
     hand, ball = sf.Robot.builtin("hand"), Payload.ball(MASS, RADIUS)
     with pytest.raises(sf.InputError, match="needs a normal"):
         Grasp(hand, ball, [Grip("tip0", (RADIUS, 0, 0))], ObjectMotion(CENTRE))
+
+
+def test_a_pickled_grasp_goes_on_as_the_original_does():
+    hand = sf.Robot.builtin("hand")
+    outwards = [(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)]
+    places = (demo.RADIUS + demo.TIP_RADIUS) * np.array(outwards)
+    grips = [Grip(f"tip{i}", place, normal=-place) for i, place in enumerate(places)]
+    targets = [postures.FrameTarget(f"tip{i}", demo.CENTRE + at) for i, at in enumerate(places)]
+    start = postures.find_posture(hand.model, np.tile([0, -0.5, 1], 4), [targets]).qpos
+    grasp = Grasp(hand, Payload.ball(demo.MASS, demo.RADIUS), grips, ObjectMotion(demo.CENTRE))
+    original = sim.Simulation(hand, grasp, scenery=demo.add_ball, tracked="ball", qpos=start)
+    original.run(0.02)
+    twin = pickle.loads(pickle.dumps(original))
+    np.testing.assert_array_equal(twin.run(0.1).torque, original.run(0.1).torque)

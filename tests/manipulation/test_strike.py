@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -89,3 +91,12 @@ def test_a_fixed_arm_arrives_square_on_and_recoils_by_its_restitution(load_robot
 def test_a_target_out_of_reach_is_refused(humanoid):
     with pytest.raises(sf.InputError, match="cannot reach"):
         plan_strike(humanoid, humanoid.hands[0], (2, 0, 1))
+
+
+def test_a_pickled_striker_goes_on_as_the_original_does(tmp_path):
+    arm = chain(tmp_path, "hinge", 0.4)
+    striker = Striker(arm, plan_strike(arm, "tip", Kinematics(arm).position("tip")), wind_up=0.1)
+    original = sim.Simulation(arm, striker)
+    original.run(0.05)
+    twin = pickle.loads(pickle.dumps(original))
+    np.testing.assert_array_equal(twin.run(0.4).qpos, original.run(0.4).qpos)

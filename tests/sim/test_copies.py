@@ -68,12 +68,22 @@ def crowd(robot):
     return sim.Simulation(actors, scenery=add_ball)
 
 
+def whole_body(robot):
+    levels = [sf.TorqueLimits(), sf.ComTask(), sf.PostureTask()]
+    controller = sf.Controller(robot, contacts=robot.feet, levels=levels)
+    return sim.Simulation(robot, controller, pushes=[sim.Push((0.2, 0), start=0.01)])
+
+
 SOFT = sim.SpringDamper(stiffness=5e3, damping=15)
 CASES = {
     "imperfect": imperfect,
     "crowd": crowd,
     "sand": lambda robot: sim.Simulation(robot, Stiff(robot), ground=sim.Sand(), timestep=2e-4),
     "springs": lambda robot: sim.Simulation(robot, Stiff(robot, servo=True), ground=SOFT),
+    "estimated": lambda robot: sim.Simulation(
+        robot, Stiff(robot), sensors=sim.Sensors(estimated=True, delay=0.004)
+    ),
+    "whole body": whole_body,
 }
 COPIES = {"deepcopy": copy.deepcopy, "pickle": lambda each: pickle.loads(pickle.dumps(each))}
 
