@@ -35,7 +35,11 @@ function(add_core name)
   target_compile_definitions(${name} PRIVATE SUREFOOT_MODULE=${name})
   target_compile_options(${name} PRIVATE ${ARGN})
   if(NOT MSVC)
-    target_compile_options(${name} PRIVATE -O2 -Wall -Wextra -fno-math-errno)
+    target_compile_options(${name} PRIVATE -Wall -Wextra -fno-math-errno)
+  endif()
+  if(NOT MSVC AND NOT SUREFOOT_SANITIZE)
+    # The loops that matter are vectorised by hand, so -O3 would only cost compile time.
+    target_compile_options(${name} PRIVATE -O2)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC raises these falsely inside the vectorised code of Eigen.

@@ -46,7 +46,7 @@ class Assembly {
         joints(joints),
         dt(dt),
         nv(dynamics.mj.nv),
-        J(6, nv),
+        J(Jacobian::Zero(6, padded(nv))),
         force_span(nv),
         bias(nv) {}
 
@@ -63,35 +63,53 @@ class Assembly {
     return row_ = problem_->blank_row();
   }
   double* row() { return row({0, problem_->unknowns}); }
-  // A row on one acceleration alone.
-  void unit_row(int dof) { row({dof, dof + 1})[dof] = 1; }
-  // A row on the accelerations alone.
-  template <class Coefficients>
-  void motion_row(const Coefficients& coefficients) {
-    Eigen::Map<Eigen::RowVectorXd>(row({0, nv}), nv) = coefficients;
-  }
-  // A row on the force of one degree of freedom, less its bias.
-  void force_row(int dof) { add_force(row(force_span[dof]), dof, 1); }
   // `weight` makes rows of different units comparable; the term's own weight comes on top.
   void add(double lower, double upper, double weight = 1) {
-    weight *= source_.weight;
-    if (columns_.end - columns_.begin == 1) {
-      row_[columns_.begin] *= weight * scale[columns_.begin];
-    } else {
-      for (int j = columns_.begin & ~(kLane - 1); j < columns_.end; j += kLane) {
-        chunk<kLane>(row_ + j) *= weight * chunk<kLane>(scale.data() + j);
-      }
-    }
-    (*sources_)[problem_->rows] = {source_.term, weight};
-    problem_->commit(weight * lower, weight * upper, columns_);
+    const double* const filled = row_;
+    add_lanes(columns_, lower, upper, weight, [filled](int j) { return load(filled + j); });
   }
   void add_equality(double value, double weight = 1) { add(value, value, weight); }
 
+  // Each of the following adds a whole row at once.
+
+  // On one acceleration alone.
+  EIGEN_ALWAYS_INLINE void add_unit_row(int dof, double lower, double upper, double weight = 1) {
+    weight = note(weight);
+    problem_->add_entry(weight * lower, weight * upper, dof, weight * scale[dof]);
+  }
+  // A padded row, which is zero outside `columns`.
+  void add_copy(const double* given, Span columns, double lower, double upper, double weight = 1) {
+    add_lanes(columns, lower, upper, weight, [given](int j) { return load(given + j); });
+  }
+  // On the accelerations alone: `gains` times N rows of a Jacobian, from its row `first` on.
+  template <int N>
+  void add_motion(const Jacobian& rows, int first, const Eigen::Matrix<double, N, 1>& gains,
+                  int dofs, double lower, double upper, double weight = 1) {
+    const double* const top = rows.row(first).data();
+    const Eigen::Index stride = rows.cols();
+    Lane factors[N];
+    for (int k = 0; k < N; ++k) factors[k] = all(gains[k]);
+    add_lanes({0, dofs}, lower, upper, weight, [&](int j) {
+      Lane sum = factors[0] * load(top + j);
+      SUREFOOT_UNROLLED for (int k = 1; k < N; ++k) sum =
+          fused(sum, factors[k], load(top + k * stride + j));
+      return sum;
+    });
+  }
+  // On the force of one degree of freedom.
+  void add_force_row(int dof, double lower, double upper) {
+    add_copy(force.row(dof).data(), force_span[dof], lower - bias[dof], upper - bias[dof]);
+  }
+  // The row that stood in this place on the last tick.
+  EIGEN_ALWAYS_INLINE void keep_row(double lower, double upper) {
+    const double weight = note(1);
+    problem_->keep_row(weight * lower, weight * upper);
+  }
+  int rows() const { return problem_->rows; }
+
   // Adds `gain` times the force on a degree of freedom, less its bias, to a row.
   void add_force(double* row, int dof, double gain) const {
-    for (int j = 0; j < force_span[dof].end; j += kLane) {
-      chunk<kLane>(row + j) += gain * chunk<kLane>(force.row(dof).data() + j);
-    }
+    add_scaled(row, gain, force.row(dof).data(), force_span[dof].end);
   }
 
   const Dynamics& dynamics;
@@ -107,6 +125,21 @@ class Assembly {
   const double *least_torque = nullptr, *most_torque = nullptr;  // by joint, on this tick
 
  private:
+  // Notes the next row's source, and returns its whole weight.
+  EIGEN_ALWAYS_INLINE double note(double weight) {
+    weight *= source_.weight;
+    (*sources_)[problem_->rows] = {source_.term, weight};
+    return weight;
+  }
+  template <class Lanes>
+  EIGEN_ALWAYS_INLINE void add_lanes(Span columns, double lower, double upper, double weight,
+                                     Lanes lane) {
+    weight = note(weight);
+    const double* const scales = scale.data();
+    problem_->add_row(weight * lower, weight * upper, columns,
+                      [&](int j) { return lane(j) * (weight * load(scales + j)); });
+  }
+
   Problem* problem_ = nullptr;
   std::vector<Source>* sources_ = nullptr;
   Source source_{-1, 1};

@@ -51,21 +51,28 @@ void Contact::write(Assembly& assembly) {
     Vector6 w;
     w << R * local.head<3>(), R * local.tail<3>();
     touch.wrench.col(j) = w;
-    assembly.motion_row(w[0] * J.row(0) + w[1] * J.row(1) + w[2] * J.row(2) + w[3] * J.row(3) +
-                        w[4] * J.row(4) + w[5] * J.row(5));
-    assembly.add_equality(w.dot(wanted));
+    const double value = w.dot(wanted);
+    assembly.add_motion(J, 0, w, dynamics.dofs_of(frame_.body), value, value);
   }
 }
 
-void Contact::write_cone(Assembly& assembly) const {
+void Contact::write_cone(Assembly& assembly) {
   const Touch& touch = assembly.touches[index_];
+  const std::pair<int, int> place{assembly.rows(), touch.first};
+  const bool in_place = std::exchange(cone_place_, place) == place;
+  if (!touch.enabled()) return;
+  const double least = std::min(p_.min_force, p_.max_force);
+  if (in_place) {
+    for (int i = 0; i < faces_.rows(); ++i) assembly.keep_row(-kInfinity, 0);
+    return assembly.keep_row(least, p_.max_force);
+  }
   const Span own{touch.first, touch.first + max_rows()};
   for (int i = 0; i < faces_.rows(); ++i) {
     std::copy_n(faces_.row(i).data(), max_rows(), assembly.row(own) + touch.first);
     assembly.add(-kInfinity, 0);
   }
   std::copy_n(basis_.row(2).data(), max_rows(), assembly.row(own) + touch.first);
-  assembly.add(std::min(p_.min_force, p_.max_force), p_.max_force);
+  assembly.add(least, p_.max_force);
 }
 
 }  // namespace surefoot

@@ -28,9 +28,10 @@ class Contact : public Term {
   int max_rows() const override { return static_cast<int>(basis_.cols()); }
   void write(Assembly& assembly) override;
 
-  // The rows that keep its wrench in the cone, and its normal force within bounds.
+  // The rows that keep its wrench in the cone, and its normal force within bounds. They never
+  // change, so they are written only where they have moved. Call it on every tick, enabled or not.
   int max_cone_rows() const { return static_cast<int>(faces_.rows()) + 1; }
-  void write_cone(Assembly& assembly) const;
+  void write_cone(Assembly& assembly);
 
   int corner_count() const { return static_cast<int>(corners_.rows()); }
   const RowMatrix& scale() const { return scale_; }
@@ -42,6 +43,7 @@ class Contact : public Term {
   int index_ = 0;
   Frame frame_;
   double radius_;
+  std::pair<int, int> cone_place_{-1, -1};  // its first row and first unknown on the last tick
   RowMatrix basis_, scale_, faces_, corners_;
 };
 

@@ -9,11 +9,14 @@ namespace {
 constexpr double kLargestState = 1e10;
 
 // A spatial motion, moved by `arm` and reordered to (linear; angular).
-Vector6 motion_at(const double* spatial, const Vector3& arm) {
-  const Vector3 angular(spatial);
-  Vector6 result;
-  result << Vector3(spatial + 3) + angular.cross(arm), angular;
-  return result;
+EIGEN_ALWAYS_INLINE Vector6 motion_at(const double* spatial, const Vector3& arm) {
+  const double *w = spatial, *v = spatial + 3;
+  return {v[0] + w[1] * arm[2] - w[2] * arm[1],
+          v[1] + w[2] * arm[0] - w[0] * arm[2],
+          v[2] + w[0] * arm[1] - w[1] * arm[0],
+          w[0],
+          w[1],
+          w[2]};
 }
 
 // One of MuJoCo's ten-number inertias (tensor, mass times offset, mass) times a spatial motion.
@@ -29,7 +32,7 @@ EIGEN_ALWAYS_INLINE Spatial inertia_times(const double* I, const double* motion)
 
 Dynamics::Dynamics(const Arrays& arrays)
     : mj(arrays),
-      momentum_jacobian(6, mj.nv),
+      momentum_jacobian(Jacobian::Zero(6, padded(mj.nv))),
       last_dof_(mj.nbody, -1),
       acceleration_(6, mj.nbody),
       seen_qpos_(Vector::Constant(mj.nq, NAN)),
@@ -102,8 +105,11 @@ Vector6 Dynamics::drift(int body, const Vector3& point) const {
 
 void Dynamics::add_jacobian(int body, const Vector3& point, double sign, Jacobian& J) const {
   const Vector3 arm = point - origin(body);
+  double* const top = J.data();
+  const Eigen::Index stride = J.cols();
   for (int dof = last_dof_[body]; dof >= 0; dof = mj.dof_parentid[dof]) {
-    J.col(dof) += sign * motion_at(mj.cdof + 6 * dof, arm);
+    const Vector6 motion = motion_at(mj.cdof + 6 * dof, arm);
+    SUREFOOT_UNROLLED for (int i = 0; i < 6; ++i) top[i * stride + dof] += sign * motion[i];
   }
 }
 

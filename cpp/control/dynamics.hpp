@@ -14,6 +14,7 @@ namespace surefoot {
 using Vector3 = Eigen::Vector3d;
 using Vector6 = Eigen::Matrix<double, 6, 1>;
 using Matrix3 = Eigen::Matrix3d;
+// Its columns are padded with zeros.
 using Jacobian = Eigen::Matrix<double, 6, Eigen::Dynamic, Eigen::RowMajor>;
 
 // A frame fixed to a body. Body 0 is the world.
@@ -62,6 +63,8 @@ class Dynamics {
   Vector6 twist(int body, const Vector3& point) const;
   Vector6 drift(int body, const Vector3& point) const;
   void add_jacobian(int body, const Vector3& point, double sign, Jacobian& J) const;
+  // One past the last degree of freedom that moves a body.
+  int dofs_of(int body) const { return last_dof_[body] + 1; }
   // Adds the generalized force of a force at a world point to a row.
   void add_force(int body, const Vector3& point, const Vector3& force, double* row) const;
 

@@ -149,7 +149,8 @@ class Load : public Term {
     const Dynamics& dynamics = assembly.dynamics;
     assembly.J.setZero();
     dynamics.add_jacobian(frame_.body, dynamics.pose(frame_).position, 1, assembly.J);
-    for (int i = 0; i < 6; ++i) assembly.bias -= p_.wrench[i] * assembly.J.row(i).transpose();
+    for (int i = 0; i < 6; ++i)
+      assembly.bias -= p_.wrench[i] * assembly.J.row(i).head(assembly.nv).transpose();
   }
 
  private:

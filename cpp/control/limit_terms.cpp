@@ -27,9 +27,9 @@ class TorqueLimits : public Term {
     for (int i = 0; i < count_; ++i) {
       const Joint& joint = assembly.joints[i];
       const double least = assembly.least_torque[i], most = assembly.most_torque[i];
-      const double limit = p_.scale * joint.torque_limit, bias = assembly.bias[joint.dof];
-      assembly.force_row(joint.dof);
-      assembly.add(std::clamp(-limit, least, most) - bias, std::clamp(limit, least, most) - bias);
+      const double limit = p_.scale * joint.torque_limit;
+      assembly.add_force_row(joint.dof, std::clamp(-limit, least, most),
+                             std::clamp(limit, least, most));
     }
   }
 
@@ -74,8 +74,8 @@ class JointLimits : public Term {
                                                                 p_.margin, repel_, assembly.dt);
       const double speed = p_.speed_scale * joint.velocity_limit;
       const double slowest = speed_gain * (-speed - v), fastest = speed_gain * (speed - v);
-      assembly.unit_row(joint.dof);
-      assembly.add(std::clamp(lower, slowest, fastest), std::clamp(upper, slowest, fastest));
+      assembly.add_unit_row(joint.dof, std::clamp(lower, slowest, fastest),
+                            std::clamp(upper, slowest, fastest));
     }
   }
 
@@ -142,9 +142,8 @@ class Separation : public Term {
         drift = std::min(drift, sign * normal.dot(coasting));
       }
       const double room = pair.distance - std::min(p_.margin, pair.most_margin);
-      const Jacobian& J = assembly.J;
-      assembly.motion_row(normal[0] * J.row(0) + normal[1] * J.row(1) + normal[2] * J.row(2));
-      assembly.add(p_.barrier.keep_positive(room, speed, repel_, assembly.dt) - drift, kInfinity);
+      const double least = p_.barrier.keep_positive(room, speed, repel_, assembly.dt) - drift;
+      assembly.add_motion(assembly.J, 0, normal, assembly.nv, least, kInfinity);
     }
   }
 

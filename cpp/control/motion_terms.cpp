@@ -9,10 +9,17 @@ namespace {
 
 using Map3 = Eigen::Map<Vector3>;
 
+// `gain` times three rows of a Jacobian, which are zero beyond the first `dofs` columns.
+struct Rows {
+  const Jacobian& J;
+  int first, dofs;
+  double gain = 1;
+};
+
 // Writes the rows J a + drift = PD law. `error`, `velocity` and `drift` are in world axes; the
 // task's rates are in the axes `reference`, and its rows along the axes `along`.
-template <int N, class Rows>
-void track(Assembly& assembly, const Tracking<N>& p, const Rows& J, const Vector3& error,
+template <int N>
+void track(Assembly& assembly, const Tracking<N>& p, const Rows& rows, const Vector3& error,
            const Vector3& velocity, const Vector3& drift, const Matrix3& reference,
            const Matrix3& along) {
   const Vector3 selected = (Vector3(p.axes).array() > 0).select(along.transpose() * error, 0);
@@ -22,8 +29,8 @@ void track(Assembly& assembly, const Tracking<N>& p, const Rows& J, const Vector
   const Vector3 wanted = p.gains.on_error(selected.norm()) * selected + along.transpose() * rest;
   for (int i = 0; i < 3; ++i) {
     if (!(p.axes[i] > 0)) continue;
-    assembly.motion_row(along(0, i) * J.row(0) + along(1, i) * J.row(1) + along(2, i) * J.row(2));
-    assembly.add_equality(wanted[i], p.axes[i]);
+    const Vector3 gains = rows.gain * along.col(i);
+    assembly.add_motion(rows.J, rows.first, gains, rows.dofs, wanted[i], wanted[i], p.axes[i]);
   }
 }
 
@@ -65,7 +72,9 @@ class FrameTerm : public Term {
  protected:
   // `first` is 0 for the linear rows and 3 for the angular.
   void write_rows(Assembly& assembly, const Relative& motion, const Vector3& error, int first) {
-    track(assembly, p_, assembly.J.middleRows<3>(first), error, motion.twist.segment<3>(first),
+    const Dynamics& dynamics = assembly.dynamics;
+    const int dofs = std::max(dynamics.dofs_of(frame_.body), dynamics.dofs_of(reference_.body));
+    track(assembly, p_, {assembly.J, first, dofs}, error, motion.twist.segment<3>(first),
           motion.drift.segment<3>(first), motion.base.rotation,
           local_ ? motion.pose.rotation : motion.base.rotation);
   }
@@ -153,7 +162,7 @@ class Gaze : public Term {
     Tracking<3> steady = p_;
     Map3(steady.velocity).setZero();
     Map3(steady.acceleration).setZero();
-    track(assembly, steady, J, angle * hinge, spin - turning,
+    track(assembly, steady, {assembly.J, 3, assembly.nv}, angle * hinge, spin - turning,
           eye.drift.tail<3>() - rolling - turning_drift, Matrix3::Identity(), eye.pose.rotation);
   }
 
@@ -175,7 +184,7 @@ class CenterOfMass : public Term {
     if (p_.hold) Map3(p_.target) = dynamics.com;
     p_.hold = 0;
     const double per_mass = 1 / dynamics.mass;
-    track(assembly, p_, per_mass * dynamics.momentum_jacobian.topRows<3>(),
+    track(assembly, p_, {dynamics.momentum_jacobian, 0, assembly.nv, per_mass},
           Vector3(p_.target) - dynamics.com, per_mass * dynamics.momentum.head<3>(),
           per_mass * dynamics.momentum_drift.head<3>(), Matrix3::Identity(), Matrix3::Identity());
   }
@@ -205,8 +214,8 @@ class AngularMomentum : public Term {
                            p_.gain * (Vector3(p_.target) - dynamics.momentum.tail<3>());
     for (int i = 0; i < 3; ++i) {
       if (!(p_.axes[i] > 0)) continue;
-      assembly.motion_row(dynamics.momentum_jacobian.row(3 + i));
-      assembly.add_equality(wanted[i], p_.axes[i] / inertia_);
+      assembly.add_copy(dynamics.momentum_jacobian.row(3 + i).data(), {0, assembly.nv}, wanted[i],
+                        wanted[i], p_.axes[i] / inertia_);
     }
   }
 
@@ -233,10 +242,9 @@ class Posture : public Term {
       if (!(item.weights > 0)) continue;
       const Joint& joint = assembly.joints[i];
       const double error = item.target - mj.qpos[joint.qpos];
-      assembly.unit_row(joint.dof);
-      assembly.add_equality(item.acceleration + p_.gains.on_error(std::abs(error)) * error +
-                                p_.gains.damping * (item.velocity - mj.qvel[joint.dof]),
-                            item.weights);
+      const double wanted = item.acceleration + p_.gains.on_error(std::abs(error)) * error +
+                            p_.gains.damping * (item.velocity - mj.qvel[joint.dof]);
+      assembly.add_unit_row(joint.dof, wanted, wanted, item.weights);
     }
   }
 

@@ -38,10 +38,11 @@ Stack::Stack(const Dynamics& dynamics, const Joints& joints, const StackSettings
       lean_(unknowns_) {
   const int nv = dynamics.mj.nv, count = static_cast<int>(joints.size());
   if (torque_range_.size != 2 * count) throw std::invalid_argument("wrong size of torque range");
-  assembly_.force.resize(nv, padded(capacity_.unknowns));
+  assembly_.force.setZero(nv, padded(capacity_.unknowns));
   assembly_.scale.resize(padded(capacity_.unknowns));
   assembly_.least_torque = torque_range_.data.get();
   assembly_.most_torque = assembly_.least_torque + count;
+  place_inertia();
   assembly_.touches.resize(contact_count_);
   for (int i = 0; i < contact_count_; ++i) {
     assembly_.touches[i].corners.resize(contact(i).corner_count());
@@ -103,6 +104,20 @@ Capacity Stack::create_terms(const std::vector<TermSpec>& contacts,
   return capacity;
 }
 
+// Where MuJoCo's sparse inertia matrix goes in the force's rows.
+void Stack::place_inertia() {
+  const Arrays& mj = dynamics_.mj;
+  const int stride = static_cast<int>(assembly_.force.cols());
+  inertia_spans_.resize(mj.nv);
+  for (int i = 0; i < mj.nv; ++i) {
+    for (int k = mj.M_rowadr[i]; k < mj.M_rowadr[i] + mj.M_rownnz[i]; ++k) {
+      const int j = mj.M_colind[k];
+      inertia_entries_.push_back({k, i * stride + j, j * stride + i});
+      inertia_spans_[j].end = i + 1;
+    }
+  }
+}
+
 void Stack::assemble() {
   compute_bias();
   write_constraints();
@@ -146,20 +161,26 @@ void Stack::write_constraints() {
 void Stack::compute_forces() {
   const Arrays& mj = dynamics_.mj;
   RowMatrix& force = assembly_.force;
-  force.setZero();
   std::vector<Span>& spans = assembly_.force_span;
   for (int i = 0; i < mj.nv; ++i) {
-    for (int k = mj.M_rowadr[i]; k < mj.M_rowadr[i] + mj.M_rownnz[i]; ++k) {
-      force(i, mj.M_colind[k]) = force(mj.M_colind[k], i) = mj.M[k];
-      spans[mj.M_colind[k]].end = i + 1;
-    }
+    double* const row = force.row(i).data();
+    for (int j = mj.nv & ~(kPadding - 1), end = spans[i].end; j < end; j += kPadding)
+      Panel<kPadding>::zero().write(row + j);
   }
+  double* const entries = force.data();
+  const Eigen::Index stride = force.cols();
+  const int nv = mj.nv;
+  for (const InertiaEntry& entry : inertia_entries_) {
+    entries[entry.place] = entries[entry.mirror] = mj.M[entry.source];
+  }
+  std::copy(inertia_spans_.begin(), inertia_spans_.end(), spans.begin());
   for (int row = 0; row < constraints_.rows; ++row) {
     const Span span = constraints_.span[row];
+    const double* const given = constraints_.row(row);
     for (int i = span.begin; i < span.end; ++i) {
-      if (constraints_.A(row, i) == 0) continue;
-      force(i, mj.nv + row) = -constraints_.A(row, i);
-      spans[i].end = mj.nv + row + 1;
+      if (given[i] == 0) continue;
+      entries[i * stride + nv + row] = -given[i];
+      spans[i].end = nv + row + 1;
     }
   }
 }
@@ -197,22 +218,17 @@ void Stack::write_physics() {
   const double per_mass = 1 / dynamics_.mass;
   problem_.begin_level();
   assembly_.begin_term(-1, per_mass);
-  for (int dof : unactuated_) {
-    assembly_.force_row(dof);
-    assembly_.add_equality(-assembly_.bias[dof]);
-  }
+  for (int dof : unactuated_) assembly_.add_force_row(dof, 0, 0);
   problem_.begin_level();
   for (int i = 0; i < contact_count_; ++i) {
     assembly_.begin_term(i, per_mass);
-    if (assembly_.touches[i].enabled()) contact(i).write_cone(assembly_);
+    contact(i).write_cone(assembly_);
   }
   problem_.begin_level(settings_.physics_pull);
   for (int row = 0; row < constraints_.rows; ++row) {
     assembly_.begin_term(constraint_sources_[row].term, 1);
-    const Span span = constraints_.span[row];
-    const double* given = constraints_.row(row);
-    std::copy(given + span.begin, given + span.end, assembly_.row(span) + span.begin);
-    assembly_.add(constraints_.lower[row], constraints_.upper[row]);
+    assembly_.add_copy(constraints_.row(row), constraints_.span[row], constraints_.lower[row],
+                       constraints_.upper[row]);
   }
 }
 

@@ -69,9 +69,14 @@ class Stack {
     double pull;
   };
 
+  struct InertiaEntry {
+    int source, place, mirror;
+  };
+
   Capacity create_terms(const std::vector<TermSpec>& contacts,
                         const std::vector<TermSpec>& constraints,
                         const std::vector<LevelSpec>& levels);
+  void place_inertia();
   void compute_bias();
   void write_constraints();
   void compute_forces();
@@ -88,6 +93,8 @@ class Stack {
   std::vector<std::unique_ptr<Term>> terms_;  // contacts, other constraints, then the levels' terms
   std::vector<Range> levels_;
   std::vector<int> unactuated_;
+  std::vector<InertiaEntry> inertia_entries_;
+  std::vector<Span> inertia_spans_;
   const Capacity capacity_;
 
   Problem constraints_, problem_;

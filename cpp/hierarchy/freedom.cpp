@@ -8,20 +8,44 @@ namespace {
 // Applies all the reflections to N columns. Each pass also takes the sum that the next one needs,
 // and leaves out the row that its reflection gives up.
 template <int N>
-void reflect_in_turn(double* rows, Eigen::Index stride, const Reflections& all, int count) {
-  Chunk<N> next = sum_rows<N>(rows, stride, all.v.data(), count);
-  for (int k = 0; k < all.count; ++k) {
-    const Chunk<N> sum = all.tau[k] * next;
-    const double *v = all.v.row(k).data(), *next_v = all.v.row(k + 1).data();
-    next.setZero();
+void reflect_in_turn(double* rows, Eigen::Index stride, const Reflections& turns, int count) {
+  Panel<N> next = sum_rows<N>(rows, stride, turns.v.data(), count);
+  for (int k = 0; k < turns.count; ++k) {
+    const Panel<N> sum = next.times(-turns.tau[k]);
+    const double *v = turns.v.row(k).data(), *next_v = turns.v.row(k + 1).data();
+    next = Panel<N>::zero();
     for (int i = k + 1; i < count; ++i) {
-      const double weight = v[i], next_weight = next_v[i];
-      for_each_lane<N>([&](auto j) {
-        const Lane values = chunk<kLane>(rows + i * stride + j) - weight * lane(sum, j);
-        chunk<kLane>(rows + i * stride + j) = values;
-        lane(next, j) += next_weight * values;
-      });
+      const Lane weight = all(v[i]), next_weight = all(next_v[i]);
+      SUREFOOT_UNROLLED for (int j = 0; j < N / kLane; ++j) {
+        double* const place = rows + i * stride + j * kLane;
+        const Lane values = fused(load(place), weight, sum.lanes[j]);
+        store(place, values);
+        next.lanes[j] = fused(next.lanes[j], next_weight, values);
+      }
     }
+  }
+}
+
+// Sets N columns of each row after the first few to minus the sum of those few, each weighed by its
+// reflection's entry for that row. Two rows go together, so that the few are read half as often.
+template <int N>
+void combine_in_pairs(double* rows, Eigen::Index stride, const Reflections& turns, int count) {
+  const double* const v = turns.v.data();
+  const Eigen::Index v_stride = turns.v.cols();
+  const int few = turns.count;
+  for (int i = few; i < count; i += 2) {
+    const int next = std::min(i + 1, count - 1);
+    Panel<N> one = Panel<N>::zero(), other = one;
+    for (int k = 0; k < few; ++k) {
+      const Lane weight = all(v[k * v_stride + i]), next_weight = all(v[k * v_stride + next]);
+      SUREFOOT_UNROLLED for (int j = 0; j < N / kLane; ++j) {
+        const Lane values = load(rows + k * stride + j * kLane);
+        one.lanes[j] = fused(one.lanes[j], weight, values);
+        other.lanes[j] = fused(other.lanes[j], next_weight, values);
+      }
+    }
+    one.times(-1).write(rows + i * stride);
+    other.times(-1).write(rows + next * stride);
   }
 }
 
@@ -30,7 +54,7 @@ void reflect_in_turn(double* rows, Eigen::Index stride, const Reflections& all, 
 Freedom::Freedom(const Capacity& most)
     : store_(most.unknowns, padded(most.unknowns) + padded(most.level_rows)),
       T_(most.unknowns, most.unknowns),
-      v_(most.unknowns) {}
+      v_(padded(most.unknowns)) {}
 
 void Freedom::reset(int unknowns) {
   first_ = held_ = level_width_ = 0;
@@ -38,7 +62,8 @@ void Freedom::reset(int unknowns) {
   untouched_ = true;
   width_ = padded(unknowns);
   for (int i = 0; i < size_; ++i) {
-    std::fill_n(at(i), width_, 0.0);
+    double* const vector = at(i);
+    for (int j = 0, end = width_; j < end; j += kPadding) Panel<kPadding>::zero().write(vector + j);
     at(i)[i] = 1;
   }
 }
@@ -47,7 +72,7 @@ void Freedom::begin_level(const Problem& problem, const Level& level, double sca
   held_ = 0;
   level_width_ = padded(level.size());
   for (int i = 0; i < size_ && level_width_ > 0; ++i) {
-    chunk<kPadding>(at(i) + width_ + level_width_ - kPadding).setZero();
+    Panel<kPadding>::zero().write(at(i) + width_ + level_width_ - kPadding);
   }
   for (int j = 0; j < level.size(); j += kLane) {
     take_products(problem, level.first + j, std::min(kLane, level.size() - j), 1 / scale, j);
@@ -57,44 +82,61 @@ void Freedom::begin_level(const Problem& problem, const Level& level, double sca
 // The products with a few rows together, so that each vector is read once for all of them.
 void Freedom::take_products(const Problem& problem, int row, int count, double gain, int place) {
   const double* a[kLane];
-  Span all{width_, 0};
+  Span columns{width_, 0};
   bool single_entries = true;
+  double gains[kLane];
   for (int k = 0; k < kLane; ++k) {
     const Span span = problem.span[row + std::min(k, count - 1)];
     a[k] = problem.row(row + std::min(k, count - 1));
-    all = {std::min(all.begin, span.begin), std::max(all.end, span.end)};
+    columns = {std::min(columns.begin, span.begin), std::max(columns.end, span.end)};
     single_entries = single_entries && span.end - span.begin == 1;
+    gains[k] = k < count ? gain : 0;
   }
-  double* const out = at(0) + width_ + place;
-  if (untouched_ || single_entries) {
-    for (int k = 0; k < count; ++k) {
-      const int j = problem.span[row + k].begin;
-      for (int i = 0; i < size_; ++i) {
-        out[i * stride() + k] = untouched_ ? gain * a[k][i] : gain * a[k][j] * at(i)[j];
-      }
+  const Eigen::Index step = stride();
+  const double* vector = at(0);
+  double* out = at(0) + width_ + place;
+  const double* const end = vector + size_ * step;
+  if (untouched_) {
+    for (int i = 0; i < size_; ++i, out += step) {
+      SUREFOOT_UNROLLED for (int k = 0; k < kLane; ++k) out[k] = gains[k] * a[k][i];
     }
-    return;
+  } else if (single_entries) {
+    int column[kLane];
+    for (int k = 0; k < kLane; ++k) {
+      column[k] = problem.span[row + std::min(k, count - 1)].begin;
+      gains[k] *= a[k][column[k]];
+    }
+    const int first = column[0];
+    const bool adjacent =
+        column[1] == first + 1 && column[2] == first + 2 && column[3] == first + 3;
+    const Lane entries = load(gains);
+    for (; adjacent && vector < end; vector += step, out += step) {
+      store(out, entries * load(vector + first));
+    }
+    for (; vector < end; vector += step, out += step) {
+      SUREFOOT_UNROLLED for (int k = 0; k < kLane; ++k) out[k] = gains[k] * vector[column[k]];
+    }
+  } else {
+    const Lane kept = load(gains);
+    for (; vector + step < end; vector += 2 * step, out += 2 * step) {
+      const auto [one, other] = dot_two_by_four(vector, vector + step, a, columns);
+      store(out, kept * one);
+      store(out + step, kept * other);
+    }
+    if (vector < end) store(out, kept * dot_four(vector, a, columns));
   }
-  const Lane gains = (Lane(0, 1, 2, 3) < count).cast<double>() * gain;
-  for (int i = 0; i < size_; ++i) {
-    Lane s0 = Lane::Zero(), s1 = s0, s2 = s0, s3 = s0;
-    for (int j = all.begin & ~(kLane - 1); j < all.end; j += kLane) {
-      const Lane z = chunk<kLane>(at(i) + j);
-      s0 += z * chunk<kLane>(a[0] + j);
-      s1 += z * chunk<kLane>(a[1] + j);
-      s2 += z * chunk<kLane>(a[2] + j);
-      s3 += z * chunk<kLane>(a[3] + j);
-    }
-    Eigen::Array<double, kLane, kLane> sums;
-    sums.col(0) = s0, sums.col(1) = s1, sums.col(2) = s2, sums.col(3) = s3;
-    sums.transposeInPlace();
-    chunk<kLane>(out + i * stride()) =
-        gains * ((sums.col(0) + sums.col(1)) + (sums.col(2) + sums.col(3)));
+}
+
+void Freedom::coordinates(const double* x, Span span, double gain, double* result) const {
+  for (int i = 0; i < size_; i += kLane) {
+    const double* vectors[kLane];
+    SUREFOOT_UNROLLED for (int k = 0; k < kLane; ++k) vectors[k] = at(std::min(i + k, size_ - 1));
+    store(result + i, gain * dot_four(x, vectors, span));
   }
 }
 
 bool Freedom::hold(const Problem& problem, int row, double gain, double tolerance) {
-  for (int i = 0; i < size_; ++i) v_[i] = gain * problem.times(row, at(i));
+  coordinates(problem.row(row), problem.span[row], gain, v_.data());
   const double length = v_.segment(held_, size_ - held_).norm();
   if (length <= tolerance) return false;
   T_.row(held_).head(held_) = v_.head(held_);
@@ -123,10 +165,11 @@ void Freedom::release(int index) {
       T_(k, i) = c * a + s * b;
       T_(k, i + 1) = c * b - s * a;
     }
-    for (int j = 0; j < width_ + level_width_; j += kPadding) {
-      const Chunk<kPadding> a = chunk<kPadding>(at(i) + j), b = chunk<kPadding>(at(i + 1) + j);
-      chunk<kPadding>(at(i) + j) = c * a + s * b;
-      chunk<kPadding>(at(i + 1) + j) = c * b - s * a;
+    double *const one = at(i), *const other = at(i + 1);
+    for (int j = 0, end = width_ + level_width_; j < end; j += kLane) {
+      const Lane a = load(one + j), b = load(other + j);
+      store(one + j, c * a + s * b);
+      store(other + j, c * b - s * a);
     }
   }
 }
@@ -151,17 +194,15 @@ void Freedom::reflect_identity(const Reflections& all) {
     const double* v = all.v.row(k).data();
     for (int i = 0; i < k; ++i) v_[i] = dot(all.v.row(i).data(), v, {k, size_});
     for_each_panel(width_, [&](auto n, int j) {
-      const Chunk<n> earlier = sum_rows<n>(at(0) + j, stride(), v_.data(), k);
-      chunk<n>(at(k) + j) = all.tau[k] * (chunk<n>(v + j) - earlier);
+      sum_rows<n>(at(0) + j, stride(), v_.data(), k)
+          .add(-1, v + j)
+          .times(-all.tau[k])
+          .write(at(k) + j);
     });
   }
-  for (int i = all.count; i < size_; ++i) {
-    for (int k = 0; k < all.count; ++k) v_[k] = -all.v(k, i);
-    for_each_panel(width_, [&](auto n, int j) {
-      chunk<n>(at(i) + j) = sum_rows<n>(at(0) + j, stride(), v_.data(), all.count);
-    });
-    at(i)[i] += 1;
-  }
+  for_each_panel(width_,
+                 [&](auto n, int j) { combine_in_pairs<n>(at(0) + j, stride(), all, size_); });
+  for (int i = all.count; i < size_; ++i) at(i)[i] += 1;
 }
 
 void Freedom::freeze(const Reflections& reflections) {
@@ -180,7 +221,7 @@ void Freedom::freeze(const Reflections& reflections) {
 
 void Freedom::combine(const double* weights, double* sum) const {
   for_each_panel(width_ + level_width_, [&](auto n, int j) {
-    chunk<n>(sum + j) = sum_rows<n>(at(0) + j, stride(), weights, size_);
+    sum_rows<n>(at(0) + j, stride(), weights, size_).write(sum + j);
   });
 }
 

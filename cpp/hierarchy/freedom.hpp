@@ -36,7 +36,8 @@ class Freedom {
   // Starts a level: empties the working set and takes the products with its rows, over `scale`.
   void begin_level(const Problem& problem, const Level& level, double scale);
   double product(int vector, int level_row) const { return at(vector)[width_ + level_row]; }
-  double coordinate(int vector, const double* x) const { return dot(at(vector), x, {0, width_}); }
+  // `gain` times the products of x with the vectors. It writes whole lanes.
+  void coordinates(const double* x, Span span, double gain, double* result) const;
 
   // Adds `gain` times a row to the working set, unless less than `tolerance` of it is free.
   bool hold(const Problem& problem, int row, double gain, double tolerance);

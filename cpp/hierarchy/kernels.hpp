@@ -3,8 +3,8 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <type_traits>
-#include <utility>
+
+#include "hierarchy/lanes.hpp"
 
 namespace surefoot {
 
@@ -15,47 +15,14 @@ using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::R
 constexpr int kPadding = 8;
 constexpr int padded(int width) { return (width + kPadding - 1) / kPadding * kPadding; }
 
-template <int N>
-using Chunk = Eigen::Array<double, N, 1>;
-
-template <int N>
-inline Eigen::Map<Chunk<N>> chunk(double* data) {
-  return Eigen::Map<Chunk<N>>(data);
-}
-
-template <int N>
-inline Eigen::Map<const Chunk<N>> chunk(const double* data) {
-  return Eigen::Map<const Chunk<N>>(data);
-}
-
-// What one vector register holds.
-constexpr int kLane = 4;
-using Lane = Chunk<kLane>;
-
-template <int N>
-using Constant = std::integral_constant<int, N>;
-
-template <class Whole, int J>
-inline auto lane(Whole& whole, Constant<J>) {
-  return whole.template segment<kLane>(J);
-}
-
-template <class Body, int... I>
-EIGEN_ALWAYS_INLINE void for_each_lane(Body body, std::integer_sequence<int, I...>) {
-  (body(Constant<I * kLane>()), ...);
-}
-
-// Calls body(offset) for each lane of N columns, unrolled, so that few registers are needed.
-template <int N, class Body>
-EIGEN_ALWAYS_INLINE void for_each_lane(Body body) {
-  for_each_lane(body, std::make_integer_sequence<int, N / kLane>());
-}
+constexpr int kWidestPanel = 24;
 
 // Calls body(N, first column) on panels that cover a padded width, each as wide as registers allow.
 template <class Body>
-inline void for_each_panel(int width, Body body) {
+EIGEN_ALWAYS_INLINE void for_each_panel(int width, Body body) {
   int j = 0;
-  for (; width - j >= 24 && width - j != 32; j += 24) body(Constant<24>(), j);
+  for (; width - j >= kWidestPanel && width - j != 32; j += kWidestPanel)
+    body(Constant<kWidestPanel>(), j);
   for (; width - j >= 16; j += 16) body(Constant<16>(), j);
   if (j < width) body(Constant<8>(), j);
 }
@@ -68,22 +35,78 @@ struct Span {
 // a · b, where a is zero outside `span`.
 EIGEN_ALWAYS_INLINE double dot(const double* a, const double* b, Span span) {
   if (span.end - span.begin == 1) return a[span.begin] * b[span.begin];
-  Chunk<4> sum = Chunk<4>::Zero();
-  for (int j = span.begin & ~3; j < span.end; j += 4) sum += chunk<4>(a + j) * chunk<4>(b + j);
+  Lane sum = Lane::zero();
+  for (int j = span.begin & ~(kLane - 1); j < span.end; j += kLane)
+    sum += load(a + j) * load(b + j);
   return sum.sum();
 }
 
 inline bool all_finite(const double* values, int count) {
-  return (Eigen::Map<const Eigen::ArrayXd>(values, count) * 0).sum() == 0;
+  Lane sum = Lane::zero();
+  int j = 0;
+  for (; j + kLane <= count; j += kLane) sum += 0.0 * load(values + j);
+  double rest = sum.sum();
+  for (; j < count; ++j) rest += 0.0 * values[j];
+  return rest == 0;
+}
+
+// Over a padded width: y += gain x.
+EIGEN_ALWAYS_INLINE void add_scaled(double* y, double gain, const double* x, int width) {
+  for (int j = 0; j < width; j += kLane) store(y + j, load(y + j) + gain * load(x + j));
+}
+
+// The largest magnitude within a padded width.
+EIGEN_ALWAYS_INLINE double largest(const double* x, int width) {
+  Lane most = Lane::zero();
+  for (int j = 0; j < width; j += kLane) most = larger_magnitude(most, load(x + j));
+  return most.max();
 }
 
 // The weighted sum of N columns of `count` rows.
 template <int N>
-EIGEN_ALWAYS_INLINE Chunk<N> sum_rows(const double* rows, Eigen::Index stride,
+EIGEN_ALWAYS_INLINE Panel<N> sum_rows(const double* rows, Eigen::Index stride,
                                       const double* weights, int count) {
-  Chunk<N> sum = Chunk<N>::Zero();
-  for (int i = 0; i < count; ++i) sum += weights[i] * chunk<N>(rows + i * stride);
+  Panel<N> sum = Panel<N>::zero();
+  int i = 0;
+  if constexpr (N < kWidestPanel) {  // one short sum would wait for its own additions
+    Panel<N> odd = sum;
+    for (; i + 1 < count; i += 2) {
+      sum.add(weights[i], rows + i * stride);
+      odd.add(weights[i + 1], rows + (i + 1) * stride);
+    }
+    sum.add(odd);
+  }
+  for (; i < count; ++i) sum.add(weights[i], rows + i * stride);
   return sum;
+}
+
+// The products of a row with four others, within `span`.
+EIGEN_ALWAYS_INLINE Lane dot_four(const double* a, const double* const* b, Span span) {
+  Lane s0 = Lane::zero(), s1 = s0, s2 = s0, s3 = s0;
+  for (int j = span.begin & ~(kLane - 1); j < span.end; j += kLane) {
+    const Lane z = load(a + j);
+    s0 = fused(s0, z, load(b[0] + j));
+    s1 = fused(s1, z, load(b[1] + j));
+    s2 = fused(s2, z, load(b[2] + j));
+    s3 = fused(s3, z, load(b[3] + j));
+  }
+  return sum_each(s0, s1, s2, s3);
+}
+
+// The same for two rows, each of the four being read once.
+EIGEN_ALWAYS_INLINE std::pair<Lane, Lane> dot_two_by_four(const double* a, const double* other,
+                                                          const double* const* b, Span span) {
+  Panel<4 * kLane> s = Panel<4 * kLane>::zero(), t = s;
+  for (int j = span.begin & ~(kLane - 1); j < span.end; j += kLane) {
+    const Lane y = load(a + j), z = load(other + j);
+    SUREFOOT_UNROLLED for (int k = 0; k < 4; ++k) {
+      const Lane entries = load(b[k] + j);
+      s.lanes[k] = fused(s.lanes[k], y, entries);
+      t.lanes[k] = fused(t.lanes[k], z, entries);
+    }
+  }
+  return {sum_each(s.lanes[0], s.lanes[1], s.lanes[2], s.lanes[3]),
+          sum_each(t.lanes[0], t.lanes[1], t.lanes[2], t.lanes[3])};
 }
 
 struct Reflection {
@@ -101,8 +124,8 @@ inline Reflection make_reflection(double* v, double length) {
 template <int N>
 inline void reflect_rows(double* rows, Eigen::Index stride, const double* v, double tau,
                          int count) {
-  const Chunk<N> sum = tau * sum_rows<N>(rows, stride, v, count);
-  for (int i = 0; i < count; ++i) chunk<N>(rows + i * stride) -= v[i] * sum;
+  const Panel<N> sum = sum_rows<N>(rows, stride, v, count).times(-tau);
+  for (int i = 0; i < count; ++i) sum.add_to(rows + i * stride, v[i]);
 }
 
 }  // namespace surefoot

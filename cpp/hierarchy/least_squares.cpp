@@ -10,38 +10,59 @@ constexpr double kLeastDamping = 1e-13;
 constexpr int kMaxNewtonSteps = 30;
 constexpr double kNewtonTolerance = 1e-11;
 
-// L Lᵀ = gram + shift I, for the leading `size` rows. The diagonal of L is stored inverted.
-void cholesky(const RowMatrix& gram, double shift, int size, RowMatrix& L) {
+// Uᵀ U = gram + shift I, for the leading `size` rows. U is upper triangular, with its diagonal
+// stored inverted; what lies below that is scratch.
+void cholesky(const RowMatrix& gram, double shift, int size, RowMatrix& U, double* scratch) {
+  const Eigen::Index stride = U.cols();
   for (int i = 0; i < size; ++i) {
-    double* row = L.row(i).data();
-    for (int j = 0; j <= i; ++j) {
-      const double* other = L.row(j).data();
-      double sum = gram(i, j);
-      for (int k = 0; k < j; ++k) sum -= row[k] * other[k];
-      row[j] = j < i ? sum * other[j] : 1 / std::sqrt(std::max(sum + shift, shift));
+    const int from = i & ~(kPadding - 1);
+    double* const row = U.data() + i * stride;
+    double square = gram(i, i);
+    for (int k = 0; k < i; ++k) {
+      const double entry = U.data()[k * stride + i];
+      scratch[k] = entry;
+      square -= entry * entry;
     }
+    const double inverse = 1 / std::sqrt(std::max(square + shift, shift));
+    for_each_panel(padded(size) - from, [&](auto n, int j) {
+      Panel<n> sum = sum_rows<n>(U.data() + from + j, stride, scratch, i);
+      sum.add(-1, gram.row(i).data() + from + j).times(-inverse).write(row + from + j);
+    });
+    row[i] = inverse;
   }
 }
 
-void solve_lower(const RowMatrix& L, int size, double* x) {
+// With Uᵀ.
+void solve_lower(const RowMatrix& U, int size, double* x) {
   for (int i = 0; i < size; ++i) {
-    double sum = x[i];
-    for (int k = 0; k < i; ++k) sum -= L(i, k) * x[k];
-    x[i] = sum * L(i, i);
+    const double* const row = U.row(i).data();
+    const double value = x[i] *= row[i];
+    for (int k = i + 1; k < size; ++k) x[k] -= row[k] * value;
   }
 }
 
-void solve_upper(const RowMatrix& L, int size, double* x) {
+// With U.
+void solve_upper(const RowMatrix& U, int size, double* x) {
   for (int i = size - 1; i >= 0; --i) {
-    const double value = x[i] *= L(i, i);
-    for (int k = 0; k < i; ++k) x[k] -= L(i, k) * value;
+    const double* const row = U.row(i).data();
+    double sum = x[i];
+    for (int k = size - 1; k > i; --k) sum -= row[k] * x[k];
+    x[i] = sum * row[i];
   }
 }
 
-// The lower triangle of B Bᵀ, for rows that are zero from `length` to their padded end.
+// The upper triangle of B Bᵀ, for rows that are zero from `length` to their padded end.
 void multiply_rows(const RowMatrix& B, int count, int length, RowMatrix& gram) {
-  for (int i = 0; i < count; ++i) {
-    for (int j = 0; j <= i; ++j) gram(i, j) = dot(B.row(i).data(), B.row(j).data(), {0, length});
+  for (int j = 0; j < count; j += kLane) {
+    const double* others[kLane];
+    for (int k = 0; k < kLane; ++k) others[k] = B.row(std::min(j + k, count - 1)).data();
+    for (int i = 0; i < std::min(j + kLane, count); i += 2) {
+      const int next = std::min(i + 1, count - 1);
+      const auto [one, other] =
+          dot_two_by_four(B.row(i).data(), B.row(next).data(), others, {0, length});
+      store(&gram(i, j), one);
+      store(&gram(next, j), other);
+    }
   }
 }
 
@@ -52,8 +73,8 @@ int largest_system(const Capacity& most) {
 }  // namespace
 
 LeastSquares::LeastSquares(const Capacity& most)
-    : gram_(largest_system(most), largest_system(most)),
-      factor_(gram_.rows(), gram_.rows()),
+    : gram_(RowMatrix::Zero(largest_system(most), padded(largest_system(most)))),
+      factor_(gram_),
       B_(gram_.rows() + 1, padded(std::max(most.unknowns, most.level_rows))),
       r_(most.level_rows),
       u_(most.level_rows),
@@ -68,26 +89,29 @@ void LeastSquares::exact(const Triangle& triangle, const std::vector<int>& rows,
   const auto entry = [&](int row, int column) { return triangle.product(column, rows[row]); };
   for (int i = 0; i < rank; ++i) u_[i] = shortfall[rows[i]];
   if (extra > 0) {
+    double* const dependent = sums_.data();
+    std::fill(dependent + extra, dependent + padded(extra), 0.0);
+    for (int k = 0; k < extra; ++k) dependent[k] = shortfall[rows[rank + k]];
     for (int i = rank - 1; i >= 0; --i) {  // B_ = Gᵀ, by back substitution
       double* g = B_.row(i).data();
-      for (int k = 0; k < padded(extra); ++k) g[k] = k < extra ? entry(rank + k, i) : 0;
+      Panel<kPadding>::zero().write(g + padded(extra) - kPadding);
+      for (int k = 0; k < extra; ++k) g[k] = entry(rank + k, i);
       for (int j = i + 1; j < rank; ++j) w_[j] = entry(j, i);
-      for (int k = 0; k < extra; k += kPadding) {
-        const auto later =
-            sum_rows<kPadding>(g + B_.cols() + k, B_.cols(), w_.data() + i + 1, rank - i - 1);
-        chunk<kPadding>(g + k) = (chunk<kPadding>(g + k) - later) * (1 / entry(i, i));
-      }
-      for (int k = 0; k < extra; ++k) u_[i] += g[k] * shortfall[rows[rank + k]];
+      const double inverse = 1 / entry(i, i);
+      for_each_panel(padded(extra), [&](auto n, int k) {
+        Panel<n> later = sum_rows<n>(g + B_.cols() + k, B_.cols(), w_.data() + i + 1, rank - i - 1);
+        later.add(-1, g + k).times(-inverse).write(g + k);
+      });
+      u_[i] += dot(g, dependent, {0, extra});
     }
     multiply_rows(B_, rank, extra, gram_);
-    cholesky(gram_, 1, rank, factor_);
+    cholesky(gram_, 1, rank, factor_, w_.data());
     solve_lower(factor_, rank, u_.data());
     solve_upper(factor_, rank, u_.data());
   }
   for (int i = 0; i < rank; ++i) {
-    double sum = u_[i];
-    for (int j = 0; j < i; ++j) sum -= entry(i, j) * step[held + j];
-    step[held + i] = sum / entry(i, i);
+    const double value = step[held + i] = u_[i] / entry(i, i);
+    for (int j = i + 1; j < rank; ++j) u_[j] -= entry(j, i) * value;
   }
   triangle.turn_back(step.data() + held);
 }
@@ -97,8 +121,9 @@ void LeastSquares::aim_from_center(const Freedom& freedom, const std::vector<int
                                    const Vector& shortfall, const Vector& offset) {
   const int held = freedom.held();
   for_each_panel(freedom.level_width(), [&](auto n, int j) {
-    chunk<n>(sums_.data() + j) = sum_rows<n>(freedom.products(held) + j, freedom.stride(),
-                                             offset.data() + held, freedom.size() - held);
+    sum_rows<n>(freedom.products(held) + j, freedom.stride(), offset.data() + held,
+                freedom.size() - held)
+        .write(sums_.data() + j);
   });
   for (std::size_t i = 0; i < rows.size(); ++i) r_[i] = shortfall[rows[i]] + sums_[rows[i]];
 }
@@ -141,7 +166,7 @@ void LeastSquares::damped(const Freedom& freedom, const std::vector<int>& rows, 
   multiply_rows(B_, count, free, gram_);
   double t = kLeastDamping;
   for (int attempt = 0; attempt < kMaxNewtonSteps; ++attempt) {
-    cholesky(gram_, t, count, factor_);
+    cholesky(gram_, t, count, factor_, w_.data());
     u_.head(count) = r_.head(count);
     solve_lower(factor_, count, u_.data());
     solve_upper(factor_, count, u_.data());

@@ -66,22 +66,49 @@ struct Problem {
   double* blank_row() {
     double* a = A.row(rows).data();
     for (int j = span[rows].begin & ~(kLane - 1); j < span[rows].end; j += kLane) {
-      chunk<kLane>(a + j).setZero();
+      store(a + j, Lane::zero());
     }
+    span[rows] = {};
     return a;
   }
 
   // `s` holds all the columns that were filled.
   void commit(double low, double high, Span s) {
     const double* a = row(rows);
-    while (s.end > s.begin && a[s.end - 1] == 0) --s.end;
-    while (s.begin < s.end && a[s.begin] == 0) ++s.begin;
-    span[rows] = s;
-    norm[rows] = std::sqrt(dot(a, a, s));
+    measure(s, dot(a, a, s));
+    keep_row(low, high);
+  }
+
+  // Adds a row in one pass. `lane(j)` gives its entries from column j on, which are zero outside s.
+  template <class Lanes>
+  EIGEN_ALWAYS_INLINE void add_row(double low, double high, Span s, Lanes lane) {
+    const Span old = span[rows];
+    double* const a = old.begin < s.begin || old.end > s.end ? blank_row() : A.row(rows).data();
+    Lane squares = Lane::zero();
+    for (int j = s.begin & ~(kLane - 1); j < s.end; j += kLane) {
+      const Lane entries = lane(j);
+      store(a + j, entries);
+      squares = fused(squares, entries, entries);
+    }
+    measure(s, squares.sum());
+    keep_row(low, high);
+  }
+
+  // Adds a row with a single entry.
+  EIGEN_ALWAYS_INLINE void add_entry(double low, double high, int column, double value) {
+    const Span old = span[rows];
+    (old.begin != column || old.end != column + 1 ? blank_row() : A.row(rows).data())[column] =
+        value;
+    span[rows] = {column, column + 1};
+    norm[rows] = std::abs(value);
+    keep_row(low, high);
+  }
+
+  // Adds the row that stood in this place before the problem was last cleared.
+  EIGEN_ALWAYS_INLINE void keep_row(double low, double high) {
     lower[rows] = low;
     upper[rows] = high;
-    valid =
-        valid && std::isfinite(norm[rows]) && low <= high && low < kInfinity && high > -kInfinity;
+    valid &= (norm[rows] < kInfinity) & (low <= high) & (low < kInfinity) & (high > -kInfinity);
     levels.back().end = ++rows;
   }
 
@@ -95,6 +122,15 @@ struct Problem {
   std::vector<Level> levels;
   int unknowns = 0, rows = 0;
   bool valid = true;  // false once a row held NaN or impossible bounds
+
+ private:
+  EIGEN_ALWAYS_INLINE void measure(Span s, double squares) {
+    const double* a = row(rows);
+    while (s.end > s.begin && a[s.end - 1] == 0) --s.end;
+    while (s.begin < s.end && a[s.begin] == 0) ++s.begin;
+    span[rows] = s;
+    norm[rows] = std::sqrt(squares);
+  }
 };
 
 }  // namespace surefoot

@@ -35,10 +35,11 @@ Solver::Solver(const Capacity& most)
       x_(padded(most.unknowns)),
       start_(padded(most.unknowns)),
       center_(padded(most.unknowns)),
-      from_center_(padded(most.unknowns)),
+      aimed_(padded(most.unknowns)),
+      scratch_(padded(most.unknowns)),
       direction_(padded(most.unknowns) + padded(most.level_rows)),
-      step_(most.unknowns),
-      offset_(most.unknowns),
+      step_(most.unknowns + kPadding),
+      offset_(padded(most.unknowns)),
       gap_(most.unknowns),
       work_(most.unknowns),
       shortfall_(most.level_rows),
@@ -48,9 +49,11 @@ Solver::Solver(const Capacity& most)
       rate_(most.rows),
       lower_(most.rows),
       upper_(most.rows),
+      clear_until_(most.rows),
       side_(most.rows),
       is_guard_(most.rows) {
   guards_.reserve(most.rows);
+  crossed_.reserve(most.rows);
   working_.reserve(most.unknowns);
   aiming_.reserve(most.level_rows);
   activity.reserve(most.rows + (most.levels + 1) * most.unknowns);
@@ -59,12 +62,13 @@ Solver::Solver(const Capacity& most)
 
 Outcome Solver::solve(const Problem& problem, int max_iterations) {
   problem_ = &problem;
-  x_ = problem.center;
+  aimed_ = x_ = problem.center;
+  travel_ = 0;
   iterations_ = 0;
   firmness_.setOnes();
   softness_ = 1;
-  if (!problem.valid || !x_.allFinite()) return Outcome::kNotFinite;
-  magnitude_ = x_.lpNorm<Eigen::Infinity>();
+  if (!problem.valid || !all_finite(x_.data(), x_.size())) return Outcome::kNotFinite;
+  magnitude_ = largest(x_.data(), x_.size());
   freedom_.reset(problem.unknowns);
   guards_.clear();
   std::fill(is_guard_.begin(), is_guard_.end(), false);
@@ -81,7 +85,7 @@ Outcome Solver::solve(const Problem& problem, int max_iterations) {
     const int after = count - index;
     optimal &= solve_level(index, std::max(left - kReserve * after, (left + after) / (after + 1)));
   }
-  if (!x_.allFinite()) return Outcome::kNotFinite;
+  if (!all_finite(x_.data(), x_.size())) return Outcome::kNotFinite;
   return optimal ? Outcome::kOptimal : Outcome::kIterationLimit;
 }
 
@@ -141,7 +145,6 @@ bool Solver::iterate_from_guess(int index, int budget) {
   release_all();
   x_ = start_;
   magnitude_ = magnitude;
-  for (int row : guards_) value_[row] = problem_->times(row, x_.data());
   for (int row = level_.first; row < level_.end; ++row) {
     value_[row] = problem_->times(row, x_.data());
     side_[row] = side_of(row);
@@ -179,9 +182,11 @@ double Solver::shortfall_length() {
   return std::sqrt(squares) > kViolation * magnitude_ ? std::sqrt(squares) : 0;
 }
 
-double Solver::slack(int row) const { return kFeasibility * magnitude_ * problem_->norm[row]; }
+EIGEN_ALWAYS_INLINE double Solver::slack(int row) const {
+  return kFeasibility * magnitude_ * problem_->norm[row];
+}
 
-Side Solver::side_of(int row) const {
+EIGEN_ALWAYS_INLINE Side Solver::side_of(int row) const {
   if (lower_[row] == upper_[row]) return kEqual;
   if (value_[row] > upper_[row] + slack(row)) return kUpper;
   return value_[row] < lower_[row] - slack(row) ? kLower : kInside;
@@ -191,18 +196,19 @@ Side Solver::side_of(int row) const {
 bool Solver::classify_rows() {
   const Problem& problem = *problem_;
   bool any = false;
-  scale_ = 0;
-  for (int row = level_.first; row < level_.end; ++row) {
+  double longest = 0;
+  for (int row = level_.first, end = level_.end; row < end; ++row) {
     value_[row] = problem.times(row, x_.data());
     lower_[row] = problem.lower[row];
     upper_[row] = problem.upper[row];
-    side_[row] = side_of(row);
-    any |= side_[row] != kInside;
-    scale_ = std::max(scale_, problem.norm[row]);
+    const Side side = side_[row] = side_of(row);
+    any |= side != kInside;
+    longest = std::max(longest, problem.norm[row]);
   }
-  if (scale_ == 0) scale_ = 1;
-  for (int j = 0; j < level_.size(); ++j) {
-    negligible_[j] = std::max(kRankTolerance * problem.norm[level_.first + j] / scale_, kNoise);
+  scale_ = longest > 0 ? longest : 1;
+  if (any || level_.damped()) {
+    const auto norms = problem.norm.segment(level_.first, level_.size());
+    negligible_.head(level_.size()) = (kRankTolerance / scale_ * norms).cwiseMax(kNoise);
   }
   return any;
 }
@@ -221,7 +227,8 @@ int Solver::guess_working_set(int index) {
       side_[row] = side;
       ++taken;
     } else if (is_guard_[row] && hold(row, side, kGuessIndependence)) {
-      gap_[freedom_.held() - 1] = side * (target - value_[row]) / problem_->norm[row];
+      gap_[freedom_.held() - 1] =
+          side * (target - problem_->times(row, x_.data())) / problem_->norm[row];
       ++taken;
     }
   }
@@ -230,6 +237,7 @@ int Solver::guess_working_set(int index) {
 
 bool Solver::iterate(int budget) {
   idle_steps_ = 0;
+  doubt_ = 0;
   for (; budget > 0; --budget) {
     ++iterations_;
     compute_step();
@@ -258,10 +266,8 @@ void Solver::compute_step() {
   factored_ = held == 0;
   if (factored_ || !level_.damped()) triangle_.factor(freedom_, aiming_, negligible_);
   if (level_.damped()) {
-    from_center_ = x_ - center_;
-    for (int i = 0; i < freedom_.size(); ++i) {
-      offset_[i] = freedom_.coordinate(i, from_center_.data());
-    }
+    scratch_ = x_ - center_;
+    freedom_.coordinates(scratch_.data(), {0, freedom_.width()}, 1, offset_.data());
     const double pull = level_.pull * scale_;
     if (!factored_ || !least_squares_.undamped(freedom_, triangle_, aiming_, pull, shortfall_,
                                                offset_, step_, forces_)) {
@@ -276,34 +282,61 @@ void Solver::compute_step() {
 // Moves along the step as far as the inequalities allow. Returns whether that was all the way.
 bool Solver::take_step() {
   const int width = freedom_.width();
-  const double length = direction_.head(width).lpNorm<Eigen::Infinity>();
-  for (int row : guards_) rate_[row] = problem_->times(row, direction_.data());
+  const double length = largest(direction_.data(), width);
+  find_crossed();
   rate_.segment(level_.first, level_.size()) = scale_ * direction_.segment(width, level_.size());
   if (level_.damped()) offset_.head(freedom_.held()) += step_.head(freedom_.held());
 
-  Block block = find_block();
+  Block block = find_block(length);
   while (block.row >= 0 && block.row < level_.first) {
     if (hold(block.row, block.side, kRankTolerance)) break;
     if (make_room()) continue;
     rate_[block.row] = 0;  // it depends on rows that stand still, so its rate is rounding
-    block = find_block();
+    block = find_block(length);
   }
   if (block.row >= level_.first) side_[block.row] = block.side;
 
-  x_.head(width) += block.fraction * direction_.head(width);
-  for (int row : guards_) value_[row] += block.fraction * rate_[row];
+  add_scaled(x_.data(), block.fraction, direction_.data(), width);
   for (int row = level_.first; row < level_.end; ++row) value_[row] += block.fraction * rate_[row];
   gap_.head(freedom_.held()) *= 1 - block.fraction;
-  magnitude_ = std::max(magnitude_, x_.head(width).lpNorm<Eigen::Infinity>());
+  magnitude_ = std::max(magnitude_, largest(x_.data(), width));
   idle_steps_ = block.fraction * length > kFeasibility * magnitude_ ? 0 : idle_steps_ + 1;
   return block.row < 0;
 }
 
 bool Solver::stalled() const { return idle_steps_ >= kIdleStepsBeforeBland; }
 
+// Lists the guards that the whole step would cross, with their values and rates.
+void Solver::find_crossed() {
+  const Problem& problem = *problem_;
+  Lane squares = Lane::zero();
+  for (int j = 0; j < freedom_.width(); j += kLane) {
+    const Lane end = load(&x_[j]) + load(&direction_[j]), moved = end - load(&aimed_[j]);
+    squares = fused(squares, moved, moved);
+    store(&aimed_[j], end);
+  }
+  // Rounded upwards, or a long path would swallow short steps.
+  const double travel = travel_ = (travel_ + std::sqrt(squares.sum())) * (1 + kNoise);
+  crossed_.clear();
+  for (int row : guards_) {
+    if (travel * problem.norm[row] < clear_until_[row]) continue;
+    const double after = problem.times(row, aimed_.data());
+    note_clearance(row, after);
+    if (after <= upper_[row] && after >= lower_[row]) continue;
+    value_[row] = problem.times(row, x_.data());
+    rate_[row] = problem.times(row, direction_.data());
+    crossed_.push_back(row);
+  }
+}
+
+// For a guard that has this value at the point last aimed at.
+EIGEN_ALWAYS_INLINE void Solver::note_clearance(int row, double value) {
+  const double room = std::min(upper_[row] - value, value - lower_[row]);
+  clear_until_[row] = travel_ * problem_->norm[row] + room;
+}
+
 // The first inequality that the step would cross. Of several at once, the one crossed most steeply.
-Solver::Block Solver::find_block() const {
-  const double length = direction_.head(freedom_.width()).lpNorm<Eigen::Infinity>();
+Solver::Block Solver::find_block(double length) const {
   const double tolerance = kFeasibility * std::max(magnitude_, length);
   Block block;
   double steepest = 0;
@@ -321,7 +354,7 @@ Solver::Block Solver::find_block() const {
       steepest = rate / norm;
     }
   };
-  for (int row : guards_) consider(row);
+  for (int row : crossed_) consider(row);
   for (int row = level_.first; row < level_.end; ++row) consider(row);
   return block;
 }
@@ -399,23 +432,48 @@ bool Solver::release_guard() {
     for (int j : aiming_) work_[i] += freedom_.product(i, j) * forces_[j];
   }
   freedom_.solve_held_transposed(work_);
-  const double tolerance = kMultiplier * force + kNoise * magnitude_;
+  // Nearly dependent guards have large multipliers, whose rounding reaches all the others.
+  const double rounding = kNoise * (magnitude_ + work_.head(held).lpNorm<Eigen::Infinity>());
+  const double tolerance = std::max(kMultiplier * force + rounding, doubt_);
   int worst = -1;
   for (int i = 0; i < held; ++i) {
     if (work_[i] >= -tolerance) continue;
     if (worst < 0 || (stalled() ? working_[i] < working_[worst] : work_[i] < work_[worst]))
       worst = i;
   }
-  if (worst >= 0) release(worst);
-  return worst >= 0;
+  if (worst < 0) return false;
+  if (is_cycling()) doubt_ = -2 * work_[worst];
+  release(worst);
+  return true;
+}
+
+// Bland's rule cannot come back to a working set unless rounding has flipped a multiplier's sign.
+// Brent's method finds such a return with one stored set.
+bool Solver::is_cycling() {
+  if (!stalled()) {
+    next_look_ = 0;
+    return false;
+  }
+  std::uint64_t hash = 0;
+  for (int row : working_) {
+    const std::uint64_t mixed = (2 * row + (side_[row] > 0) + 1) * 0x9e3779b97f4a7c15u;
+    hash += (mixed ^ (mixed >> 32)) * mixed;
+  }
+  if (next_look_ > 0 && hash == seen_) return true;
+  if (idle_steps_ >= next_look_) {
+    seen_ = hash;
+    next_look_ = 2 * idle_steps_ - kIdleStepsBeforeBland + 1;
+  }
+  return false;
 }
 
 void Solver::set_firmness(int index, double firmness) {
   firmness_[index] = firmness;
   level_.pull *= firmness;
   center_ = problem_->center;
-  for (int j = 0; level_.lean && j < problem_->unknowns; ++j) {
-    center_[j] += std::sqrt(firmness) * level_.lean[j];
+  if (level_.lean) {
+    center_.head(problem_->unknowns) +=
+        std::sqrt(firmness) * Eigen::Map<const Vector>(level_.lean, problem_->unknowns);
   }
 }
 
@@ -454,6 +512,8 @@ void Solver::close_level() {
   bool reuse = factored_;
   for (int j : aiming_) reuse = reuse && is_frozen(level_.first + j);
   const std::size_t triangularized = aiming_.size();
+  travel_ += (x_ - aimed_).norm();  // the new guards' values are those at x
+  aimed_ = x_;
   aiming_.clear();
   for (int row = level_.first; row < level_.end; ++row) {
     if (is_frozen(row)) {
@@ -461,6 +521,7 @@ void Solver::close_level() {
     } else if (problem_->norm[row] > kNoise * scale_) {
       lower_[row] = std::min(lower_[row], value_[row]);
       upper_[row] = std::max(upper_[row], value_[row]);
+      note_clearance(row, value_[row]);
       guards_.push_back(row);
       is_guard_[row] = true;
     }

@@ -17,7 +17,7 @@ namespace surefoot {
 enum class Outcome { kOptimal, kIterationLimit, kNotFinite };
 
 // The bound that a row rests on or aims at. Its value is the outward direction.
-enum Side : std::int8_t { kLower = -1, kInside = 0, kUpper = 1, kEqual = 2 };
+enum Side { kLower = -1, kInside = 0, kUpper = 1, kEqual = 2 };
 
 // An inequality that was on a bound when a level was solved: the next solve's first guess.
 struct Activity {
@@ -51,13 +51,16 @@ class Solver {
   bool iterate(int budget);
   void compute_step();
   bool take_step();
-  Block find_block() const;
+  void find_crossed();
+  Block find_block(double length) const;
+  void note_clearance(int row, double value);
   bool hold(int row, Side side, double tolerance);
   bool make_room();
   void release(int index);
   void release_all();
   bool release_level_rows();
   bool release_guard();
+  bool is_cycling();
   bool level_is_met() const;
   void remember(int index);
   bool drop_conflict();
@@ -77,20 +80,29 @@ class Solver {
   double magnitude_ = 0;  // the largest entry that x has had; rounding errors scale with it
   double softness_ = 1;   // what the pulls of the levels still to come are divided by
   int iterations_ = 0, idle_steps_ = 0;
+  // While stalled: a working set that was seen, by its hash, and the step on which to take another.
+  std::uint64_t seen_ = 0;
+  int next_look_ = 0;
+  double doubt_ = 0;  // multipliers of this size have proved to be rounding
+  // The points that the steps have aimed at, joined up, make a path of this length. A guard cannot
+  // be crossed until that has grown by its distance from its bound, so it is not looked at before.
+  // `clear_until_` is that length times the row's.
+  double travel_ = 0;
   bool factored_ = false;  // `triangle_` is that of `aiming_` over the whole freedom, as it stands
 
   Freedom freedom_;
   Triangle triangle_;
   LeastSquares least_squares_;
-  Vector firmness_;                          // by level
-  Vector x_, start_, center_, from_center_;  // by unknown
-  Vector direction_;                         // by unknown, then by level row
-  Vector step_, offset_, gap_, work_;        // by basis vector
-  Vector shortfall_, forces_, negligible_;   // by level row
-  Vector value_, rate_, lower_, upper_;      // by row
-  std::vector<Side> side_;                   // by row
-  std::vector<int> guards_, working_;        // rows of higher levels; those of them on a bound
-  std::vector<char> is_guard_;
+  Vector firmness_;                                    // by level
+  Vector x_, start_, center_, aimed_, scratch_;        // by unknown
+  Vector direction_;                                   // by unknown, then by level row
+  Vector step_, offset_, gap_, work_;                  // by basis vector
+  Vector shortfall_, forces_, negligible_;             // by level row
+  Vector value_, rate_, lower_, upper_, clear_until_;  // by row
+  std::vector<Side> side_;                             // by row
+  std::vector<int> guards_, working_;  // rows of higher levels; those of them on a bound
+  std::vector<int> crossed_;           // guards that the whole step would cross
+  std::vector<int> is_guard_;
   std::vector<int> aiming_;  // level rows that aim at a bound
   std::vector<Activity> guesses_;
 };

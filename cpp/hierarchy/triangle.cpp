@@ -8,31 +8,46 @@ namespace {
 template <int N>
 void copy_and_measure(const double* from, Eigen::Index from_stride, double* rows,
                       Eigen::Index stride, int count, double* squares) {
-  Chunk<N> sum = Chunk<N>::Zero();
+  Panel<N> sum = Panel<N>::zero();
   for (int i = 0; i < count; ++i) {
-    const Chunk<N> values = chunk<N>(from + i * from_stride);
-    chunk<N>(rows + i * stride) = values;
-    sum += values.square();
+    SUREFOOT_UNROLLED for (int j = 0; j < N / kLane; ++j) {
+      const Lane values = load(from + i * from_stride + j * kLane);
+      store(rows + i * stride + j * kLane, values);
+      sum.lanes[j] = fused(sum.lanes[j], values, values);
+    }
   }
-  chunk<N>(squares) = sum;
+  sum.write(squares);
+}
+
+template <int N>
+EIGEN_ALWAYS_INLINE void reflect_row(double* row, double gain, const Panel<N>& sum,
+                                     Panel<N>& squares) {
+  const Lane gains = all(gain);
+  SUREFOOT_UNROLLED for (int j = 0; j < N / kLane; ++j) {
+    const Lane values = fused(load(row + j * kLane), gains, sum.lanes[j]);
+    store(row + j * kLane, values);
+    squares.lanes[j] = fused(squares.lanes[j], values, values);
+  }
 }
 
 // Reflects N columns, and sums their squares from the second row on.
 template <int N>
 void reflect_and_measure(double* rows, Eigen::Index stride, const double* v, double tau, int count,
                          double* squares) {
-  const Chunk<N> sum = tau * sum_rows<N>(rows, stride, v, count);
-  chunk<N>(rows) -= v[0] * sum;
-  Chunk<N> rest = Chunk<N>::Zero();
-  for (int i = 1; i < count; ++i) {
-    const double weight = v[i];
-    for_each_lane<N>([&](auto j) {
-      const Lane values = chunk<kLane>(rows + i * stride + j) - weight * lane(sum, j);
-      chunk<kLane>(rows + i * stride + j) = values;
-      lane(rest, j) += values.square();
-    });
+  const Panel<N> sum = sum_rows<N>(rows, stride, v, count).times(-tau);
+  sum.add_to(rows, v[0]);
+  Panel<N> rest = Panel<N>::zero();
+  int i = 1;
+  if constexpr (N < kWidestPanel) {
+    Panel<N> odd = rest;
+    for (; i + 1 < count; i += 2) {
+      reflect_row<N>(rows + i * stride, v[i], sum, rest);
+      reflect_row<N>(rows + (i + 1) * stride, v[i + 1], sum, odd);
+    }
+    rest.add(odd);
   }
-  chunk<N>(squares) = rest;
+  for (; i < count; ++i) reflect_row<N>(rows + i * stride, v[i], sum, rest);
+  rest.write(squares);
 }
 
 }  // namespace
@@ -64,7 +79,7 @@ void Triangle::factor(const Freedom& freedom, std::vector<int>& rows, const Vect
 int Triangle::choose_pivot(std::vector<int>& rows, int& open, const Vector& negligible) {
   int longest = rank();
   double most = 0;
-  for (int k = rank(); k < open;) {
+  for (int k = longest; k < open;) {
     const int row = rows[k];
     if (squares_[row] <= negligible[row] * negligible[row]) {
       // What is left is rounding, which a later, smaller pivot would magnify.
@@ -72,8 +87,9 @@ int Triangle::choose_pivot(std::vector<int>& rows, int& open, const Vector& negl
       std::swap(rows[k], rows[--open]);
       continue;
     }
-    longest = squares_[row] > most ? k : longest;
-    most = std::max(most, squares_[row]);
+    const double square = squares_[row];
+    longest = square > most ? k : longest;
+    most = std::max(most, square);
     ++k;
   }
   return longest;
@@ -82,8 +98,10 @@ int Triangle::choose_pivot(std::vector<int>& rows, int& open, const Vector& negl
 void Triangle::eliminate(int row) {
   const int from = reflections_.count++, count = size_ - from;
   double* v = &reflections_.v(from, from);
-  for (int i = 0; i < count; ++i) v[i] = R_(from + i, row);
-  std::fill(v + count, v - from + padded(size_), 0.0);
+  const double* column = &R_(from, row);
+  const Eigen::Index stride = R_.cols();
+  Panel<kPadding>::zero().write(v - from + padded(size_) - kPadding);
+  for (int i = 0; i < count; ++i) v[i] = column[i * stride];
   const double tau = reflections_.tau[from] = make_reflection(v, std::sqrt(squares_[row])).tau;
   for_each_panel(width_, [&](auto n, int j) {
     reflect_and_measure<n>(&R_(from, j), R_.cols(), v, tau, count, squares_.data() + j);
@@ -91,11 +109,12 @@ void Triangle::eliminate(int row) {
 }
 
 void Triangle::turn_back(double* coordinates) const {
-  Eigen::Map<Eigen::RowVectorXd> y(coordinates, size_);
-  y.tail(size_ - rank()).setZero();
+  std::fill(coordinates + rank(), coordinates + padded(size_), 0.0);
   for (int k = rank() - 1; k >= 0; --k) {
-    const auto v = reflections_.v.row(k).segment(k, size_ - k);
-    y.tail(size_ - k) -= reflections_.tau[k] * v.dot(y.tail(size_ - k)) * v;
+    const double* v = reflections_.v.row(k).data();
+    const int from = k & ~(kLane - 1);
+    const double along = reflections_.tau[k] * dot(v, coordinates, {from, size_});
+    add_scaled(coordinates + from, -along, v + from, size_ - from);
   }
 }
 

@@ -21,6 +21,7 @@ class Triangle {
   // The product of a turned vector, one of the first `rank()`, with a level row.
   double product(int vector, int level_row) const { return R_(vector, level_row); }
   // From coordinates along the first `rank()` turned vectors to those along all the free ones.
+  // It writes zeros after them, up to their padded number.
   void turn_back(double* coordinates) const;
   const Reflections& reflections() const { return reflections_; }
 
