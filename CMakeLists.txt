@@ -27,7 +27,7 @@ endforeach()
 
 # One module for each instruction set; surefoot._native picks between them on import.
 function(add_core name)
-  nanobind_add_module(${name} NOMINSIZE NOSTRIP NB_DOMAIN ${name} ${SOURCES})
+  nanobind_add_module(${name} NOMINSIZE NB_DOMAIN ${name} ${SOURCES})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PRIVATE cpp)

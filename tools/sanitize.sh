@@ -12,7 +12,7 @@ cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Debug -DSUREFOOT_SANITIZE=ON 
   -DPython_EXECUTABLE="$python" >/dev/null
 cmake --build "$build" --target _baseline
 
-# The same code serves both instruction sets, so the baseline build stands for the two.
+# The instruction sets differ only in cpp/hierarchy/lanes.hpp, so the baseline stands for the two.
 export SUREFOOT_CORE="$(ls "$build"/_baseline.*.so)"
 # Python is not built with ASan, so its runtime must be loaded first. Python leaks by design.
 compiler=${CXX:-c++}
@@ -21,6 +21,7 @@ export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
 # Simulated runs take minutes each on this build, so by default they are left out.
 safety=tests/control/test_safety.py
 [ $# -gt 0 ] || set -- tests/hierarchy tests/control/test_dynamics.py \
+  tests/control/test_body_link.py tests/control/test_copies.py \
   tests/control/test_formulations.py tests/control/test_native.py tests/control/test_report.py \
   $safety::test_wild_states_give_bounded_torques_in_bounded_work \
   $safety::test_what_is_not_finite_gives_damping_and_the_next_tick_recovers \

@@ -120,12 +120,9 @@ void aim_at(nb::handle task, nb::handle motion) {
   if (!read_numbers(motion, N + 6, numbers)) {
     for (int i = 0; i < N + 6; ++i) numbers[i] = nb::cast<double>(motion[i]);
   }
-  const ParametersOf array(task, sizeof(Parameters) / sizeof(double));
-  if (N == 4 && array.size() * sizeof(double) != sizeof(Parameters)) {
-    throw nb::value_error("this task takes 9 numbers, not 10");
-  }
-  if (N == 3 && array.size() * sizeof(double) == sizeof(Tracking<4>)) {
-    throw nb::value_error("this task takes 10 numbers, not 9");
+  const ParametersOf array(task, sizeof(Tracking<3>) / sizeof(double));
+  if ((N == 4) != (array.size() * sizeof(double) == sizeof(Tracking<4>))) {
+    throw nb::value_error(N == 4 ? "this task takes 9 numbers" : "this task takes 10 numbers");
   }
   Parameters& p = *reinterpret_cast<Parameters*>(array.data());
   std::copy_n(numbers, N, p.target);

@@ -68,6 +68,21 @@ void Freedom::reset(int unknowns) {
   }
 }
 
+void Freedom::reset(const RowMatrix& basis, const std::vector<int>& unknowns, int count) {
+  const int rows = static_cast<int>(unknowns.size());
+  first_ = held_ = level_width_ = 0;
+  size_ = count;
+  untouched_ = false;
+  width_ = padded(rows);
+  const Eigen::Index step = stride();
+  for (int i = 0; i < count; ++i) Panel<kPadding>::zero().write(at(i) + width_ - kPadding);
+  for (int j = 0; j < rows; ++j) {
+    const double* const from = basis.row(j).data();
+    double* const to = store_.data() + unknowns[j];
+    SUREFOOT_UNROLLED for (int i = 0; i < count; ++i) to[i * step] = from[i];
+  }
+}
+
 void Freedom::begin_level(const Problem& problem, const Level& level, double scale) {
   held_ = 0;
   level_width_ = padded(level.size());

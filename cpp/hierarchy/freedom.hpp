@@ -29,7 +29,10 @@ class Freedom {
  public:
   explicit Freedom(const Capacity& most);
 
+  // Starts from all directions, or from the first `count` columns of a matrix whose rows stand for
+  // these unknowns.
   void reset(int unknowns);
+  void reset(const RowMatrix& basis, const std::vector<int>& unknowns, int count);
   int size() const { return size_; }
   int held() const { return held_; }
 

@@ -120,6 +120,13 @@ inline Reflection make_reflection(double* v, double length) {
   return {-1 / (gathered * v[0]), gathered};
 }
 
+// Applies the reflection I - tau v vᵀ to a padded vector. v is zero outside `span`.
+EIGEN_ALWAYS_INLINE void reflect_vector(double* y, const double* v, double tau, Span span) {
+  const int from = span.begin & ~(kLane - 1);
+  const double along = tau * dot(v, y, span);
+  add_scaled(y + from, -along, v + from, span.end - from);
+}
+
 // Applies the reflection I - tau v vᵀ to N columns of `count` rows.
 template <int N>
 inline void reflect_rows(double* rows, Eigen::Index stride, const double* v, double tau,

@@ -6,10 +6,9 @@ namespace surefoot {
 namespace {
 
 // Tolerances are relative to a row's length and to the size of x.
-constexpr double kFeasibility = 1e-12;  // a bound crossed by less is not crossed
-constexpr double kViolation = 1e-8;     // a row is frozen as violated only beyond doubt
-constexpr double kNoise = 1e-14;        // a row this much shorter than its level's longest is zero
-constexpr double kMultiplier = 1e-11;   // a multiplier less negative than this is zero
+constexpr double kViolation = 1e-8;    // a row is frozen as violated only beyond doubt
+constexpr double kNoise = 1e-14;       // a row this much shorter than its level's longest is zero
+constexpr double kMultiplier = 1e-11;  // a multiplier less negative than this is zero
 // A guessed row this close to the others would send the step far away, so it is left out.
 constexpr double kGuessIndependence = 1e-4;
 // After this many steps without moving, choose by lowest index: Bland's rule, which cannot cycle.
@@ -29,6 +28,7 @@ constexpr double kMostSoftening = 400;
 
 Solver::Solver(const Capacity& most)
     : freedom_(most),
+      staircase_(most),
       triangle_(most),
       least_squares_(most),
       firmness_(most.levels + 1),
@@ -62,22 +62,22 @@ Solver::Solver(const Capacity& most)
 
 Outcome Solver::solve(const Problem& problem, int max_iterations) {
   problem_ = &problem;
-  aimed_ = x_ = problem.center;
-  travel_ = 0;
   iterations_ = 0;
   firmness_.setOnes();
   softness_ = 1;
+  start();
   if (!problem.valid || !all_finite(x_.data(), x_.size())) return Outcome::kNotFinite;
-  magnitude_ = largest(x_.data(), x_.size());
-  freedom_.reset(problem.unknowns);
-  guards_.clear();
-  std::fill(is_guard_.begin(), is_guard_.end(), false);
   guesses_.swap(activity);
   activity.clear();
+  const int solved = try_shortcut(std::min(max_iterations / 4, kPatience)) ? kShortcutLevels : 0;
+  if (solved == 0) {
+    start();
+    freedom_.reset(problem.unknowns);
+  }
 
   bool optimal = true;
   const int count = static_cast<int>(problem.levels.size());
-  for (int index = 0; index <= count && freedom_.size() > 0; ++index) {
+  for (int index = solved; index <= count && freedom_.size() > 0; ++index) {
     // A last level, damped and without rows, finds the optimum nearest to the center.
     level_ = index < count ? problem.levels[index] : Level{problem.rows, problem.rows, 1};
     if (index < count && level_.size() == 0) continue;
@@ -87,6 +87,14 @@ Outcome Solver::solve(const Problem& problem, int max_iterations) {
   }
   if (!all_finite(x_.data(), x_.size())) return Outcome::kNotFinite;
   return optimal ? Outcome::kOptimal : Outcome::kIterationLimit;
+}
+
+void Solver::start() {
+  aimed_ = x_ = problem_->center;
+  travel_ = 0;
+  magnitude_ = largest(x_.data(), x_.size());
+  for (int row : guards_) is_guard_[row] = false;
+  guards_.clear();
 }
 
 bool Solver::solve_level(int index, int budget) {
@@ -180,10 +188,6 @@ double Solver::shortfall_length() {
     squares += shortfall_[j] * shortfall_[j];
   }
   return std::sqrt(squares) > kViolation * magnitude_ ? std::sqrt(squares) : 0;
-}
-
-EIGEN_ALWAYS_INLINE double Solver::slack(int row) const {
-  return kFeasibility * magnitude_ * problem_->norm[row];
 }
 
 EIGEN_ALWAYS_INLINE Side Solver::side_of(int row) const {

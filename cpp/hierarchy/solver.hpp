@@ -11,8 +11,12 @@
 
 #include "hierarchy/freedom.hpp"
 #include "hierarchy/least_squares.hpp"
+#include "hierarchy/staircase.hpp"
 
 namespace surefoot {
+
+// Relative to a row's length and to the size of x: a bound crossed by less is not crossed.
+constexpr double kFeasibility = 1e-12;
 
 enum class Outcome { kOptimal, kIterationLimit, kNotFinite };
 
@@ -43,6 +47,7 @@ class Solver {
     double fraction = 1;
   };
 
+  void start();
   bool solve_level(int index, int budget);
   bool classify_rows();
   int guess_working_set(int index);
@@ -69,9 +74,16 @@ class Solver {
   void set_firmness(int index, double firmness);
   void soften_lower_levels();
 
+  // In shortcut.cpp
+  static constexpr int kShortcutLevels = 3;
+  bool try_shortcut(int budget);
+  bool find_nearest_within(int budget);
+  Block most_violated();
+  double multipliers_of_last();
+
   Side side_of(int row) const;
   double bound(int row) const { return side_[row] == kUpper ? upper_[row] : lower_[row]; }
-  double slack(int row) const;
+  double slack(int row) const { return kFeasibility * magnitude_ * problem_->norm[row]; }
   bool stalled() const;
 
   const Problem* problem_ = nullptr;
@@ -91,6 +103,7 @@ class Solver {
   bool factored_ = false;  // `triangle_` is that of `aiming_` over the whole freedom, as it stands
 
   Freedom freedom_;
+  Staircase staircase_;
   Triangle triangle_;
   LeastSquares least_squares_;
   Vector firmness_;                                    // by level

@@ -111,10 +111,7 @@ void Triangle::eliminate(int row) {
 void Triangle::turn_back(double* coordinates) const {
   std::fill(coordinates + rank(), coordinates + padded(size_), 0.0);
   for (int k = rank() - 1; k >= 0; --k) {
-    const double* v = reflections_.v.row(k).data();
-    const int from = k & ~(kLane - 1);
-    const double along = reflections_.tau[k] * dot(v, coordinates, {from, size_});
-    add_scaled(coordinates + from, -along, v + from, size_ - from);
+    reflect_vector(coordinates, reflections_.v.row(k).data(), reflections_.tau[k], {k, size_});
   }
 }
 

@@ -1,5 +1,7 @@
-"""What the compiled core promises: no allocation, no GIL, and one answer from both builds."""
+"""What the compiled core promises: no allocation, no GIL, no crash, and builds that agree."""
 
+import contextlib
+import gc
 import os
 import pickle
 import platform
@@ -7,11 +9,15 @@ import shutil
 import subprocess
 import sys
 import threading
+import weakref
 
 import numpy as np
 import pytest
 
+import surefoot as sf
+from surefoot import _native
 from surefoot._native import core, installed_builds
+from surefoot.control import BodyController, _parameters, _term
 
 # Defines `control` and `states`, on which many limits bind.
 SETUP = """
@@ -53,6 +59,9 @@ ticks = 0
 for state in states:
     control.observe(state)
     ticks += during(native.solve) + during(native.finish, control._drive)
+body = sf.control.BodyController(robot, contacts=robot.feet, levels=control.levels)
+stacks = [body.prepare(control.levels[:count], robot.feet) for count in (4, 5)]
+ticks += sum(during(body.activate, stack) for stack in stacks)
 result = ticks, during(native.describe)
 """
 
@@ -116,3 +125,131 @@ def test_both_builds_give_the_same_torques(here):
     code = "result = [control.step(state).torque for state in states]"
     baseline = elsewhere(code, SUREFOOT_CORE="baseline")
     np.testing.assert_allclose([each.torque for each in commands], baseline, rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("builds", "plain", "runs_avx2", "expected"),
+    [
+        (["_avx2", "_baseline"], False, True, "_avx2"),
+        (["_avx2", "_baseline"], True, True, "_baseline"),
+        (["_avx2", "_baseline"], False, False, "_baseline"),
+        (["_baseline"], False, True, "_baseline"),
+        (["_avx2"], True, True, "_avx2"),
+        (["_avx2"], False, False, "AVX2 and FMA, which this one lacks"),
+        ([], False, True, "not compiled"),
+    ],
+)
+def test_the_build_is_one_that_is_installed_and_can_run(
+    monkeypatch, builds, plain, runs_avx2, expected
+):
+    monkeypatch.setattr(_native, "_runs_avx2", lambda: runs_avx2)
+    if expected.startswith("_"):
+        assert _native._choose(builds, plain) == expected
+    else:
+        with pytest.raises(ImportError, match=expected):
+            _native._choose(builds, plain)
+
+
+def test_asking_for_the_baseline_works_on_any_install():
+    code = "result = bool(control.step(states[0]).status)"
+    assert elsewhere(code, SUREFOOT_CORE=os.environ.get("SUREFOOT_CORE") or "baseline")
+
+
+def test_every_declared_parameter_is_one_of_the_cores():
+    classes = [_term.Term]
+    for each in classes:
+        classes += each.__subclasses__()
+        declared = [getattr(each, name, None) for name in dir(each)]
+        names = {one.name for one in declared if isinstance(one, _parameters.Parameter)}
+        assert each._kind == "common" or names <= set(each._layout.own), each
+    assert len(classes) > 25
+
+
+@pytest.mark.parametrize(
+    "kind", [tuple, list, np.array, lambda v: np.repeat(v, 2)[::2], np.float32]
+)
+def test_a_target_is_taken_in_any_form(kind):
+    task = sf.PositionTask("tip")
+    task.target = kind([1, 2.5, -3])
+    task._reset()
+    assert task.target.tolist() == [1, 2.5, -3]
+    for wrong in ([1.0, 2.0], [1.0, 2.0, 3.0, 4.0]):
+        with pytest.raises(sf.InputError, match="target must be 3 real numbers"):
+            task.target = kind(wrong)
+
+
+def test_a_native_stack_keeps_alive_what_it_reads(humanoid, standing, shaken):
+    control = standing(humanoid)
+    expected = control.step(shaken(humanoid)).acceleration
+    native, fields = control._stack.native, control._stack.fields
+    arrays = [weakref.ref(term._parameters) for term in control._stack.terms]
+    del control
+    gc.collect()
+    assert all(array() is not None for array in arrays)
+    assert native.solve() == core.OPTIMAL
+    np.testing.assert_allclose(native.record()[fields.acceleration], expected, atol=1e-7)
+    del native
+    gc.collect()
+    assert all(array() is None for array in arrays)
+
+
+INTRUSIONS = {
+    "step": lambda control, state: control.step(state),
+    "observe": lambda control, state: control.observe(state),
+    "kinematics": lambda control, state: control.kinematics.update(state),
+    "levels": lambda control, state: setattr(control, "levels", control.levels),
+    "contacts": lambda control, state: setattr(control, "contacts", ()),
+    "add": lambda control, state: control.add(sf.GazeTask("head")),
+    "reset": lambda control, state: control.reset(),
+    "solve": lambda control, state: control.solve(),
+    "brake": lambda control, state: control.brake(sf.Status.STOPPED),
+    "pass on": lambda control, state: control.pass_on(np.zeros(control.robot.model.nu)),
+    "prepare": lambda control, state: control.prepare(control.levels, ()),
+    "activate": lambda control, state: control.activate(control._stack),
+    "forget": lambda control, state: control.forget_guesses(),
+    "pickle": lambda control, state: pickle.dumps(control.kinematics),
+}
+
+
+@pytest.mark.parametrize("intrusion", INTRUSIONS)
+def test_a_second_thread_is_refused_during_a_tick(humanoid, shaken, intrusion):
+    errors, ticking = [], []
+
+    def intrude():
+        try:
+            INTRUSIONS[intrusion](control, shaken(humanoid, 1))
+        except sf.InputError as error:
+            errors.append(str(error))
+
+    def pausing(at):
+        if ticking and ticking.pop():
+            thread = threading.Thread(target=intrude)
+            thread.start()
+            thread.join()
+        return np.eye(at.model.nv)[-1], 0.0
+
+    levels = [sf.CustomAccelerationTask(pausing), sf.PostureTask()]
+    control = BodyController(humanoid, levels=levels, contacts=humanoid.feet)
+    expected = control.step(shaken(humanoid)).torque
+    ticking.append(True)
+    np.testing.assert_allclose(control.step(shaken(humanoid)).torque, expected, atol=1e-7)
+    assert len(errors) == 1 and "another thread" in errors[0]
+    intrude()
+    assert len(errors) == 1
+
+
+def test_racing_threads_get_the_right_answer_or_an_error(here):
+    control, states = here
+    expected, wrong = [control.step(state).torque for state in states], []
+
+    def race():
+        for state, torque in [*zip(states, expected, strict=True)] * 10:
+            with contextlib.suppress(sf.InputError):
+                wrong.append(np.abs(control.step(state).torque - torque).max() > 1e-3)
+
+    threads = [threading.Thread(target=race) for _ in range(3)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert wrong and not any(wrong)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import surefoot as sf
-from surefoot.control import Cause, Problem
+from surefoot.control import Cause, Problem, ReachTask
 from surefoot.hierarchy import solve
 from surefoot.mechanics import rigid_body
 
@@ -158,3 +158,46 @@ def test_other_files_are_refused(tmp_path):
     for name, message in messages.items():
         with pytest.raises(sf.InputError, match=message):
             Problem.load(tmp_path / name)
+
+
+def test_rounding_is_met_but_a_small_real_shortfall_is_not(arm):
+    for lack, met in ((6.6e-7, True), (1e-5, True), (1e-3, False)):
+        high, low = tip("high", (0, 0, 1), "z"), tip("low", (0, 0, 1 + lack), "z")
+        entry = sf.Controller(arm, levels=[high, low]).step(rest(arm, BENT)).report[low]
+        assert entry.met == met and entry.shortfall == pytest.approx(0 if met else lack, rel=1e-3)
+
+
+@pytest.mark.parametrize(("unit", "factor"), [("rad", 1), ("mrad", 1e3), ("krad", 1e-3)])
+def test_a_users_limit_is_told_what_blocks_it_in_its_own_unit(arm, unit, factor):
+    row = np.array([0.0, 0.0, factor])
+
+    def wrist(at):
+        return row @ at.qpos, row, 0.0
+
+    def wrist_acceleration(at):
+        return np.eye(3)[2], 0.0
+
+    high = sf.CustomAccelerationLimit(wrist_acceleration, lower=-1, name="gentle")
+    options = {"braking": 10 * factor, "return_speed": 0.5 * factor, "unit": unit}
+    low = sf.CustomPositionLimit(wrist, upper=0.1 * factor, **options)
+    entry = sf.Controller(arm, levels=[high, low]).step(rest(arm, BENT)).report[low]
+    # It is 0.5 rad over, and asks to gain 0.5 rad/s at a rate of 20/s.
+    assert (entry.unit, entry.error_unit) == (f"{unit}/s²", unit)
+    assert (entry.shortfall, entry.excess) == pytest.approx((9 * factor, 0.5 * factor))
+    assert [(each.name, each.shortfall_without) for each in entry.blockers] == [("gentle", 0)]
+    assert "conflict with gentle (row 0); met without gentle" in str(entry)
+
+
+def test_a_reach_is_reported_from_the_goal_of_its_own_tick(arm):
+    task = ReachTask("tip", axes="xz")
+    control = sf.Controller(arm, levels=[task, sf.PostureTask()])
+    tip_at = control.observe(rest(arm, BENT)).position("tip")
+    task.target, commands = tip_at + np.array([0.01, 0, 0]), []
+    for further in (0.3, 0.0):
+        task.goal = tuple(task.target + np.array([further, 0, 0]))
+        commands.append(control.step(rest(arm, BENT)))
+    task.goal = (9.0, 9.0, 9.0)
+    far, near = (command.report[task] for command in commands)
+    assert (far.met, far.cause, near.met) == (False, Cause.OUT_OF_REACH, True)
+    assert (far.out_of_reach, far.error, near.error) == pytest.approx((0.3, 0.31, 0.01))
+    assert far.summary == "out of reach by 0.3 m; 0.31 m from its target"

@@ -134,6 +134,57 @@ def test_a_partial_answer_is_never_called_optimal():
     assert stopped > 100
 
 
+def wedged_levels(seed):
+    """A pull into a narrow wedge of two guards, whose multipliers are then ten million times it."""
+    random = np.random.default_rng(seed)
+    turn = np.linalg.qr(random.normal(size=(8, 8)))[0]
+    guards = random.normal(size=(10, 8))
+    guards[:, 1], guards[:2] = 0, 0
+    guards[:2, :2] = [[1, 1e-7], [-1, 1e-7]]
+    target = [1, *random.normal(size=2)]
+    return [Level(guards @ turn, None, 0), Level(turn[1:4], target, target)], turn
+
+
+def test_rounding_in_huge_multipliers_makes_no_cycle():
+    """It flips the sign of those that are zero. Taken at its word, that cycles on 1 in 100."""
+    stopped = 0
+    for seed in range(1000):
+        levels, turn = wedged_levels(seed)
+        solution = solve(levels)
+        assert solution.status and solution.iterations < 100, seed
+        assert np.abs(levels[0].violation(solution.x)).max() < 1e-6, seed
+        stopped += abs(turn[1] @ solution.x) < 1e-4
+    # So narrow a wedge is near the tolerance on rank, and now and then counts as one plane.
+    assert stopped > 990
+
+
+@pytest.mark.parametrize("pull", [np.inf, 300, 3, 0.03])
+def test_equalities_around_inequalities_come_out_as_if_solved_in_turn(pull):
+    """They have a quicker way, which an empty first level rules out."""
+    quicker = 0
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        unknowns = random.integers(6, 30)
+        dense, sparse, cone, task = (
+            random.normal(size=(random.integers(1, most), unknowns))
+            for most in (unknowns // 2, unknowns // 2, 30, unknowns)
+        )
+        sparse *= random.random(unknowns) < 0.6
+        b, c, d = (random.normal(size=len(each)) for each in (dense, sparse, task))
+        center = random.normal(size=unknowns) if pull < np.inf else None
+        levels = [
+            Level(dense, b, b),
+            Level(cone, None, random.uniform(-0.3, 2, len(cone))),
+            Level(sparse, c, c, pull=pull, center=center),
+            Level(task, d, d),
+        ]
+        quick, in_turn = solve(levels), solve([Level(np.zeros((0, unknowns)), 0, 0), *levels])
+        size = max(1, np.abs(in_turn.x).max())
+        np.testing.assert_allclose(quick.x, in_turn.x, rtol=0, atol=1e-6 * size, err_msg=seed)
+        quicker += quick.iterations < in_turn.iterations
+    assert quicker > 50 or pull < 10
+
+
 def test_both_builds_agree(monkeypatch):
     if _solve.core.__name__.endswith("_baseline") or "_baseline" not in installed_builds():
         pytest.skip("this takes both builds, as in a distributed wheel, and a processor with AVX2")

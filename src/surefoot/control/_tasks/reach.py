@@ -1,4 +1,4 @@
-"""A position task that follows a path towards a goal, and reports from the goal."""
+"""A position task whose target may be held back from its goal, and that reports from the goal."""
 
 import math
 from typing import Any
@@ -11,10 +11,7 @@ from surefoot.control._parameters import Values, Vector
 from surefoot.control._tasks.motion import PositionTask
 from surefoot.control._term import Reading
 
-# A target is on its way to the goal if it would arrive within this time, in s. A smooth path has
-# hardly any speed on its first ticks, so its acceleration counts too.
-_ARRIVAL = 5.0
-_ARRIVED = 1e-3  # m
+_AT_GOAL = 1e-6  # m
 
 
 class _Goal(Vector):
@@ -23,10 +20,9 @@ class _Goal(Vector):
 
 
 class ReachTask(PositionTask):
-    """Its `target` is a point on the way, or the nearest within reach.
+    """Its `target` is the goal, or the nearest point to it that is within reach.
 
-    A target that is neither at the goal nor heading there has been held back, and the report then
-    calls the goal out of reach by the distance between them.
+    Where the two differ, the report calls the goal out of reach by the distance between them.
 
     Attributes:
         goal: (3,) in the world: what the user asked for, from which the report measures. While it
@@ -45,13 +41,8 @@ class ReachTask(PositionTask):
         reading, goal = super()._read(kinematics, values), values["goal"]
         if np.isnan(goal).any():
             return reading
-        way = goal - self._in_world(kinematics, values["target"])
-        gap = math.hypot(*way)
-        ahead = _ARRIVAL * values["velocity"] + _ARRIVAL**2 / 2 * values["acceleration"]
-        axes = kinematics.rotation(self._reference)
-        closing = max(way @ axes @ ahead, _ARRIVAL * way @ axes @ values["velocity"])
-        held_back = gap > _ARRIVED and closing < gap * gap
+        gap = math.dist(goal, self._in_world(kinematics, values["target"]))
         return reading._replace(
             error=math.dist(goal, kinematics.position(self.frame)),
-            out_of_reach=gap if held_back else 0.0,
+            out_of_reach=gap if gap > _AT_GOAL else 0.0,
         )
