@@ -5,6 +5,7 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 option(SUREFOOT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SUREFOOT_PORTABLE "Build for every processor of this architecture, not for this one alone" OFF)
+option(SUREFOOT_COMPILE_PYTHON "Compile the modules in cmake/compiled_modules.txt" ON)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(
@@ -83,4 +84,32 @@ if(avx2)
   Python_add_library(_processor MODULE WITH_SOABI cpp/processor/module.cpp)
   target_include_directories(_processor PRIVATE cpp)
   install(TARGETS _processor LIBRARY DESTINATION surefoot/_native)
+endif()
+
+# The scalar arithmetic of a tick is typed Python, which Cython turns into C.
+if(SUREFOOT_COMPILE_PYTHON)
+  enable_language(C)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/compiled_modules.txt)
+  file(STRINGS cmake/compiled_modules.txt modules)
+  list(TRANSFORM modules REPLACE "^src/(.*)py$" "${CMAKE_BINARY_DIR}/python/\\1c" OUTPUT_VARIABLE generated)
+  add_custom_command(
+    OUTPUT python/stamp BYPRODUCTS ${generated}
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_SOURCE_DIR}/cmake/to_c.py" python
+    COMMAND "${CMAKE_COMMAND}" -E touch python/stamp
+    DEPENDS ${modules} cmake/to_c.py cmake/c_math.pxd)
+  add_custom_target(python_to_c DEPENDS python/stamp)
+  foreach(module source IN ZIP_LISTS modules generated)
+    string(MAKE_C_IDENTIFIER ${module} target)
+    string(REGEX MATCH "^src/(.*)/(.*)\\.py$" _ ${module})
+    Python_add_library(${target} MODULE WITH_SOABI ${source})
+    add_dependencies(${target} python_to_c)
+    set_target_properties(${target} PROPERTIES
+      OUTPUT_NAME ${CMAKE_MATCH_2} LIBRARY_OUTPUT_DIRECTORY modules/${CMAKE_MATCH_1})
+    target_compile_definitions(${target} PRIVATE CYTHON_CCOMPLEX=0)
+    if(NOT MSVC)
+      # More optimisation doubles the time to compile, and gains nothing that can be measured.
+      target_compile_options(${target} PRIVATE -O1 -ffp-contract=off -fno-math-errno)
+    endif()
+    install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_MATCH_1})
+  endforeach()
 endif()

@@ -18,8 +18,9 @@ export OPENBLAS_NUM_THREADS ?= 1
 unexport PYTHONDONTWRITEBYTECODE
 
 CPP := $(shell find cpp -type f)
+COMPILED := $(CPP) $(wildcard cmake/*.*) $(shell cat cmake/compiled_modules.txt) CMakeLists.txt
 METADATA := pyproject.toml constraints.txt
-PACKAGED := $(shell find src -type f ! -name '*.pyc') $(CPP) CMakeLists.txt README.md
+PACKAGED := $(shell find src -type f ! -name '*.pyc') $(COMPILED) README.md
 
 .PHONY: help prerequisites demo test lint format docs api wheel oldest sanitize bench bench-walking clean
 
@@ -62,7 +63,7 @@ $(VENV)/.dev: $(VENV)/.tools
 	$(BIN)/python $(PIP) --no-compile -r $@.txt
 	@touch $@
 
-$(VENV)/.editable: $(VENV)/.tools $(CPP) CMakeLists.txt
+$(VENV)/.editable: $(VENV)/.tools $(COMPILED)
 	@echo "Installing Surefoot. Its first compilation takes a minute or two."
 	$(BIN)/python $(PIP) --no-build-isolation --editable .
 	@rm -f $(VENV)/.wheel; touch $@

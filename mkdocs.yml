@@ -58,6 +58,7 @@ nav:
   - Your own robot:
       - robots.md
       - check.md
+  - humanoid.md
   - Walking:
       - walking.md
       - navigation.md
@@ -100,6 +101,7 @@ nav:
       - reference/control.md
       - reference/balance.md
       - reference/walking.md
+      - reference/humanoid.md
       - reference/manipulation.md
       - reference/sim.md
       - reference/studies.md

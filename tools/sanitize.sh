@@ -9,7 +9,7 @@ PATH=$(dirname "$python"):$PATH
 build=${SANITIZE_BUILD:-build/sanitize}
 
 cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Debug -DSUREFOOT_SANITIZE=ON \
-  -DPython_EXECUTABLE="$python" >/dev/null
+  -DSUREFOOT_COMPILE_PYTHON=OFF -DPython_EXECUTABLE="$python" >/dev/null
 cmake --build "$build" --target _baseline
 
 # The instruction sets differ only in cpp/hierarchy/lanes.hpp, so the baseline stands for the two.

@@ -9,6 +9,9 @@ namespace {
 constexpr double kViolation = 1e-8;    // a row is frozen as violated only beyond doubt
 constexpr double kNoise = 1e-14;       // a row this much shorter than its level's longest is zero
 constexpr double kMultiplier = 1e-11;  // a multiplier less negative than this is zero
+// Nearly dependent rows in a damped level magnify the rounding in the freedom that it leaves. An
+// exact level below it would go any distance to gain that much, so it counts less as nothing.
+constexpr double kRankToleranceBelowDamped = 1e-5;
 // A guessed row this close to the others would send the step far away, so it is left out.
 constexpr double kGuessIndependence = 1e-4;
 // After this many steps without moving, choose by lowest index: Bland's rule, which cannot cycle.
@@ -65,6 +68,9 @@ Outcome Solver::solve(const Problem& problem, int max_iterations) {
   iterations_ = 0;
   firmness_.setOnes();
   softness_ = 1;
+  const auto damped = std::find_if(problem.levels.begin(), problem.levels.end(),
+                                   [](const Level& each) { return each.damped(); });
+  first_damped_end_ = damped == problem.levels.end() ? problem.rows + 1 : damped->end;
   start();
   if (!problem.valid || !all_finite(x_.data(), x_.size())) return Outcome::kNotFinite;
   guesses_.swap(activity);
@@ -212,7 +218,9 @@ bool Solver::classify_rows() {
   scale_ = longest > 0 ? longest : 1;
   if (any || level_.damped()) {
     const auto norms = problem.norm.segment(level_.first, level_.size());
-    negligible_.head(level_.size()) = (kRankTolerance / scale_ * norms).cwiseMax(kNoise);
+    const bool blunt = !level_.damped() && level_.first >= first_damped_end_;
+    const double tolerance = blunt ? kRankToleranceBelowDamped : kRankTolerance;
+    negligible_.head(level_.size()) = (tolerance / scale_ * norms).cwiseMax(kNoise);
   }
   return any;
 }

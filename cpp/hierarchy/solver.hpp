@@ -88,9 +88,10 @@ class Solver {
 
   const Problem* problem_ = nullptr;
   Level level_;
-  double scale_ = 1;      // the length of the level's longest row
-  double magnitude_ = 0;  // the largest entry that x has had; rounding errors scale with it
-  double softness_ = 1;   // what the pulls of the levels still to come are divided by
+  double scale_ = 1;          // the length of the level's longest row
+  double magnitude_ = 0;      // the largest entry that x has had; rounding errors scale with it
+  double softness_ = 1;       // what the pulls of the levels still to come are divided by
+  int first_damped_end_ = 0;  // the row after the first damped level
   int iterations_ = 0, idle_steps_ = 0;
   // While stalled: a working set that was seen, by its hash, and the step on which to take another.
   std::uint64_t seen_ = 0;

@@ -36,6 +36,7 @@ from surefoot.control import (
     check_derivatives,
 )
 from surefoot.errors import InputError, SurefootError
+from surefoot.humanoid import Humanoid
 from surefoot.robot import Robot
 from surefoot.walking import Walker
 
@@ -56,6 +57,7 @@ __all__ = [
     "CustomVelocityTask",
     "Frame",
     "GazeTask",
+    "Humanoid",
     "InputError",
     "JointLimits",
     "LineContact",

@@ -169,3 +169,11 @@ def test_other_builds_stand_or_are_told_why_not(load_robot, pushed, assert_recov
         quadruped.reach(left=(0, 0, 0))
     with pytest.raises(sf.InputError, match="floating base and feet"):
         sf.Balancer(load_robot("ur5"))
+
+
+def test_legs_that_cannot_part_are_not_pressed_together_for_a_gain_of_rounding(load_robot):
+    """H1's five-joint legs make its contacts redundant, so a squeeze moves nothing."""
+    robot = load_robot("h1")
+    state = sf.State(0.0, robot.stance, np.zeros(robot.model.nv))
+    wrenches = sf.Balancer(robot, dt=0.004).step(state).wrenches
+    assert np.abs(wrenches[:, :2]).max() < 0.01 * 9.81 * robot.mass

@@ -29,7 +29,7 @@ def test_kinetic_plus_spring_energy_never_rises(robot):
     start, S = data.subtree_com[1].copy(), rigid_body.selection_matrix(model)
     base = data.xmat[1].reshape(3, 3).copy()
     balancer = sf.Balancer(robot, stabiliser="passive")
-    springs = balancer._back_end
+    springs = balancer._planted.skill.methods[0]
     upper = S[springs._upper]
     loose = np.eye(model.nv)[6:][~S.any(axis=0)[6:]]
     loose = np.vstack([loose, chains.linkage_constraints(model, data)[0]])

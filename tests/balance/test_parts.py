@@ -87,7 +87,7 @@ def test_non_iterative_control_obeys_the_dynamics_and_equals_the_solver(robot):
     assert command.torque[robot.joint_names.index(knee)] == pytest.approx(
         force[model.joint(knee).dofadr[0]]
     )
-    levels = [hierarchy.Level(A, b, b) for A, b in balancer._back_end.tasks]
+    levels = [hierarchy.Level(A, b, b) for A, b in balancer._planted.skill.methods[0].tasks]
     assert_allclose(command.acceleration, hierarchy.solve(levels).x, atol=1e-6)
 
 

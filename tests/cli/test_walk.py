@@ -27,7 +27,7 @@ def test_a_walk_prints_one_document_that_its_data_bears_out(tmp_path, capsys):
 
 def test_a_fall_exits_with_1_and_still_leaves_its_page(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(
-        sf.Walker, "step", lambda self, state: np.zeros(len(self.robot.joint_names))
+        sf.Humanoid, "step", lambda self, state: np.zeros(len(self.robot.joint_names))
     )
     assert main(["walk", "--out", str(tmp_path)]) == 1
     assert "It fell at" in capsys.readouterr().out

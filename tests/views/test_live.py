@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+import surefoot as sf
 from surefoot.cli import main
 from surefoot.views._live.overlays import segments
 from surefoot.views._live.session import Session
@@ -58,7 +59,7 @@ def test_overlays_of_a_standing_robot_lie_between_its_feet(humanoid):
 
 
 def test_the_panel_tells_a_blocked_task_from_one_that_trades_with_its_peers(humanoid):
-    session = Session(humanoid)
+    session = Session(humanoid, body=sf.Walker)
     advance(session, 0.1)
     assert "trades" in levels(session) and "blocked" not in levels(session)
     session.push(60, np.pi / 2)

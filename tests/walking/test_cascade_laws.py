@@ -11,7 +11,7 @@ from surefoot.mechanics import rigid_body
 from surefoot.walking._cascade.blend import Blend
 from surefoot.walking._cascade.correction import Correction
 from surefoot.walking._cascade.servo import Servo
-from surefoot.walking._cascade.settings import Settings
+from surefoot.walking._cascade.settings import CascadeSettings
 
 DT = 0.002
 ARM = """<mujoco><option timestep="0.002"/><worldbody><body>
@@ -58,7 +58,7 @@ def pendulum_error(settings, seconds):
 
 
 def test_the_correction_settles_at_the_slow_root_of_its_characteristic_equation():
-    settings = replace(Settings(), com_gain=0.5, zmp_gain=0.4)
+    settings = replace(CascadeSettings(), com_gain=0.5, zmp_gain=0.4)
     errors = pendulum_error(settings, 4)
     pole = np.roots([0.4 / 10.9, 1, 0.5]).max()
     assert math.log(errors[-1] / errors[-501]) == pytest.approx(pole, rel=0.005)
@@ -66,8 +66,8 @@ def test_the_correction_settles_at_the_slow_root_of_its_characteristic_equation(
 
 
 def test_the_correction_diverges_without_its_filter():
-    assert abs(pendulum_error(Settings(), 3)[-1]) < 1e-4
-    assert abs(pendulum_error(replace(Settings(), zmp_filter=0.01), 0.3)[-1]) > 1
+    assert abs(pendulum_error(CascadeSettings(), 3)[-1]) < 1e-4
+    assert abs(pendulum_error(replace(CascadeSettings(), zmp_filter=0.01), 0.3)[-1]) > 1
 
 
 def steady_error(inertia, pole):
@@ -75,7 +75,7 @@ def steady_error(inertia, pole):
     model, plant = mujoco.MjModel.from_xml_string(ARM), mujoco.MjModel.from_xml_string(ARM)
     plant.body_mass *= inertia
     plant.body_inertia *= inertia
-    data, settings, believed = mujoco.MjData(plant), Settings(), mujoco.MjData(model)
+    data, settings, believed = mujoco.MjData(plant), CascadeSettings(), mujoco.MjData(model)
     servo = Servo(
         data.qpos,
         frequency=settings.servo_frequency,
@@ -97,7 +97,7 @@ def steady_error(inertia, pole):
 
 @pytest.mark.parametrize("inertia", [0.7, 1.3])
 def test_a_constant_load_and_30_percent_inertia_error_leave_no_steady_error(inertia):
-    assert steady_error(inertia, Settings().estimator_pole) < 1e-5
+    assert steady_error(inertia, CascadeSettings().estimator_pole) < 1e-5
     assert steady_error(inertia, 0.0) > 1e-3  # so it is the estimator that removes it
 
 

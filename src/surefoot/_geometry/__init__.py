@@ -5,8 +5,12 @@ from surefoot._geometry.followers import Follower as Follower
 from surefoot._geometry.plane import along as along
 from surefoot._geometry.plane import boxed as boxed
 from surefoot._geometry.plane import clip as clip
+from surefoot._geometry.plane import dot as dot
 from surefoot._geometry.plane import euler_quaternion as euler_quaternion
 from surefoot._geometry.plane import facing as facing
+from surefoot._geometry.plane import hull_of as hull_of
+from surefoot._geometry.plane import margin_within as margin_within
+from surefoot._geometry.plane import nearest_within as nearest_within
 from surefoot._geometry.plane import shortened as shortened
 from surefoot._geometry.plane import smoothstep as smoothstep
 from surefoot._geometry.plane import wrapped as wrapped

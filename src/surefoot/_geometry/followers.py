@@ -6,16 +6,20 @@ from surefoot._geometry.plane import clip, shortened
 class Follower:
     """One coordinate, critically damped towards a goal."""
 
-    __slots__ = ("_frequency", "_most", "acceleration", "position", "velocity")
+    position: float
+    velocity: float
+    acceleration: float
+    _frequency: float
+    _most: float
 
     def __init__(self, frequency: float, most_acceleration: float) -> None:
         self._frequency, self._most = frequency, most_acceleration
-        self.start(0.0)
+        self.start(0.0, 0.0)
 
-    def start(self, position: float, velocity: float = 0.0) -> None:
+    def start(self, position: float, velocity: float) -> None:
         self.position, self.velocity, self.acceleration = position, velocity, 0.0
 
-    def follow(self, goal: float, rate: float, elapsed: float, acceleration: float = 0.0) -> None:
+    def follow(self, goal: float, rate: float, acceleration: float, elapsed: float) -> None:
         self.position += elapsed * (self.velocity + elapsed * self.acceleration / 2)
         self.velocity += elapsed * self.acceleration
         w = self._frequency
@@ -26,7 +30,11 @@ class Follower:
 class Arriver:
     """A point on the ground that comes to rest at a goal when the time is up, with least effort."""
 
-    __slots__ = ("_most", "_shortest", "acceleration", "position", "velocity")
+    position: complex
+    velocity: complex
+    acceleration: complex
+    _shortest: float
+    _most: float
 
     def __init__(self, shortest_time: float, most_acceleration: float) -> None:
         self._shortest, self._most = shortest_time, most_acceleration

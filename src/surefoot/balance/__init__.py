@@ -9,9 +9,8 @@ from surefoot.balance.synergies import SYNERGIES
 
 # isort: split
 # For Surefoot's other packages. What is not in `__all__` is not public.
-from surefoot.balance._stand.stance import Stance as Stance
-from surefoot.balance._stand.stance import Support as Support
-from surefoot.balance._status import has_fallen as has_fallen
+from surefoot.balance._planted import Planted as Planted
+from surefoot.balance._planted import StabiliserLike as StabiliserLike
 
 __all__ = [
     "DISTRIBUTORS",

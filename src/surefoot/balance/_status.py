@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from surefoot._arguments import Array
-from surefoot._geometry import polygons
+from surefoot.body import Shortfall
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +18,7 @@ class BalanceStatus:
         margin: How far the capture point is inside the usable support, in m; negative outside.
         cone_violation: How far the distributor's wrenches lay outside their cones, in N or N m.
         synergies: How far each synergy in use has moved, from −1 to 1.
+        shortfalls: Which hands are held back, by how much and why.
     """
 
     phase: str = "standing"
@@ -27,8 +27,4 @@ class BalanceStatus:
     margin: float = 0.0
     cone_violation: float = 0.0
     synergies: Mapping[str, float] = field(default_factory=dict)
-
-
-def has_fallen(com: Array, ground: float, support: Array, limit: float) -> bool:
-    """The CoM is less than `limit` m above the ground, or further than that outside `support`."""
-    return bool(com[2] - ground < limit) or polygons.margin(support, com[:2]) < -limit
+    shortfalls: tuple[Shortfall, ...] = ()

@@ -14,6 +14,7 @@ from surefoot.cli import _options, _output
 def live(
     robot: _options.RobotArgument = _options.DEFAULT_ROBOT,
     terrain: _options.TerrainOption = "flat",
+    body: _options.BodyOption = "humanoid",
     host: Annotated[
         str,
         typer.Option(
@@ -30,7 +31,7 @@ def live(
     from surefoot.robot import resolve
     from surefoot.views import Session, serve
 
-    session = Session(resolve(robot), terrain=terrain)
+    session = Session(resolve(robot), terrain=terrain, body=_options.body_named(body))
     console, stop = _output.console(), threading.Event()
 
     def ready(address: str, used: int) -> None:

@@ -1,10 +1,11 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from surefoot._arguments import unknown_name
 from surefoot.errors import InputError
 
 ROBOT_HELP = "A URDF or MJCF file, a built-in robot's name, `menagerie:NAME` or `example:NAME`."
@@ -22,9 +23,25 @@ TerrainOption = Annotated[
         help="flat, slippery, bumps, uphill, downhill, step-up, step-down or stairs.",
     ),
 ]
+BodyOption = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME", help="humanoid (strictly ranked) or walker (its tasks share by weight)."
+    ),
+]
 VideoOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also film the run, as .mp4 or .gif.")
 ]
+
+
+def body_named(name: str) -> Any:
+    """The class that `--body` names."""
+    from surefoot import Humanoid, Walker
+
+    bodies = {"humanoid": Humanoid, "walker": Walker}
+    if name.lower() not in bodies:
+        raise unknown_name("--body", name, bodies)
+    return bodies[name.lower()]
 
 
 def output_folder(path: Path) -> Path:

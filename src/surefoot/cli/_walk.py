@@ -34,6 +34,7 @@ def walk(
     turn: Annotated[float, typer.Option(metavar="W", help="Turning left, in rad/s.")] = 0.0,
     seconds: Annotated[float, typer.Option(metavar="T", help="How long, up to 1200.")] = 10.0,
     terrain: _options.TerrainOption = "flat",
+    body: _options.BodyOption = "humanoid",
     estimated: Annotated[
         bool, typer.Option("--estimated", help="Use noisy sensors and the state estimator.")
     ] = False,
@@ -53,7 +54,7 @@ def walk(
         number(name, value)
     number("--seed", seed, at_least=0)
 
-    from surefoot import Walker, sim
+    from surefoot import sim
     from surefoot.cli._film import check_video, film
     from surefoot.mechanics.spatial import GRAVITY
     from surefoot.robot import resolve
@@ -61,15 +62,15 @@ def walk(
     from surefoot.views import summarise, walk_page
 
     check_video(video)
-    body = resolve(robot)
-    walker = Walker(body)
+    kind, loaded = _options.body_named(body), resolve(robot)
+    walker = kind(loaded)
     if speed is None:
-        speed = min(0.5, round(_EASY_PACE * math.sqrt(GRAVITY * stance_height(body)), 1))
+        speed = min(0.5, round(_EASY_PACE * math.sqrt(GRAVITY * stance_height(loaded)), 1))
     walker.set_velocity(forward=speed, left=left, turn=turn)
     simulation = sim.Simulation(
-        body,
+        loaded,
         walker,
-        terrain=named_terrain(terrain, body, walker, seed=seed),
+        terrain=named_terrain(terrain, loaded, walker, seed=seed),
         sensors=sim.Sensors(estimated=estimated),
         seed=seed,
         record_every=math.ceil(seconds / _FULL_RATE),
@@ -80,7 +81,7 @@ def walk(
     recording.save(files["data"])
     orders = _orders(speed, left, turn, seconds, terrain)
     with _output.progress("Drawing the page", None):
-        walk_page(body, recording, simulation.terrain, speed=speed, orders=orders).save(
+        walk_page(loaded, recording, simulation.terrain, speed=speed, orders=orders).save(
             files["page"]
         )
     if video is not None:
@@ -88,7 +89,7 @@ def walk(
     summary = summarise(recording)
     if json:
         asked = {"speed": speed, "left": left, "turn": turn, "seconds": seconds}
-        asked |= {"terrain": terrain, "seed": seed}  # type: ignore[dict-item]
+        asked |= {"terrain": terrain, "seed": seed, "body": body.lower()}  # type: ignore[dict-item]
         _output.print_json({**dataclasses.asdict(summary), "command": asked, **files})
     else:
         _print_summary(summary, orders, files)

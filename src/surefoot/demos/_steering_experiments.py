@@ -6,7 +6,6 @@ Each changes one parameter during a swing of the left foot, and is compared with
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from surefoot.errors import InputError
 from surefoot.mechanics.cones import support_margin
 from surefoot.robot import limbs_of
 from surefoot.sim import Recording, Simulation
+from surefoot.walking import swing_velocity
 
 HEADING_TOLERANCE = 2.0  # degrees
 LEAST_RESPONSE = 0.1  # share of the change asked for that the step under way must show
@@ -155,12 +155,7 @@ def _walk(
 
 def _commanded_velocity(walker: sf.Walker) -> tuple[float, ...]:
     """Of the foot in the air, as the back end asks for it; NaN while there is none."""
-    body: Any = walker._body
-    if walker.status.foothold is None:
-        return (math.nan,) * 3
-    if hasattr(body, "legs"):
-        return tuple(body.legs[walker.status.stance == "left"].linear.velocity)
-    return body.swing.ground.velocity.real, body.swing.ground.velocity.imag, body.swing.z.velocity
+    return swing_velocity(walker) or (math.nan,) * 3
 
 
 def _moment(base: Run, experiment: Experiment) -> int:

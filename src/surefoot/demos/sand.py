@@ -18,7 +18,7 @@ STEPS = 8
 # The sand, then each step's length in m and time in s for a centre of mass 0.9 m high.
 TRIALS = {
     "dry sand": (sim.Sand(), 0.3, 0.5),
-    "loose sand, briskly": (sim.Sand(modulus=7e5, cohesion=0, shear_length=0.04), 0.35, 0.38),
+    "loose sand, briskly": (sim.Sand(modulus=7e5, cohesion=0, shear_length=0.04), 0.48, 0.4),
 }
 LANDINGS = {"with landing control": "capture", "without": "given"}
 

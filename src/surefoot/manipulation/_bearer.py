@@ -7,10 +7,10 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot._geometry import wrapped
-from surefoot.body import Clock
+from surefoot.body import Clock, biped_of
 from surefoot.control import Kinematics, Load, Task, joint_addresses, locate
 from surefoot.robot import Robot, limbs_of
-from surefoot.walking import ArmSwing, Primitive, Walk, Walker, measure
+from surefoot.walking import ArmSwing, Primitive, Walk, Walker
 
 _SLACK = 0.8  # the share of the arms' pull that goes; the rest keeps the elbows down
 
@@ -48,7 +48,7 @@ class Bearer:
             robot, dt, primitives=[_BusyArms(robot, tasks)], tasks=tasks, loads=loads
         )
         self.clock, self._pelvis = Clock(self.walker.dt), limbs_of(robot).pelvis
-        _, self._offset, axes = locate(robot.model, measure(robot).pelvis)
+        _, self._offset, axes = locate(robot.model, biped_of(robot).pelvis)
         self._ahead = axes[:, 0]
         self.reset()
 

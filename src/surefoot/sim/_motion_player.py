@@ -1,22 +1,35 @@
-"""Playing a designed motion on the whole-body controller."""
+"""Playing a designed motion on the body."""
 
-from surefoot.balance import BalanceSettings, Stance, Support
-from surefoot.control import (
-    Command,
-    ComTask,
-    Controller,
-    JointLimits,
-    PostureTask,
-    State,
-    TorqueLimits,
+import math
+
+import numpy as np
+
+from surefoot._arguments import number
+from surefoot._geometry import convex_hull
+from surefoot.body import (
+    LIMITS,
+    Anatomy,
+    Behaviour,
+    Body,
+    RankTable,
+    Senses,
+    Skill,
+    Support,
+    Targets,
+    Tuning,
+    anatomy_of,
+    foot_contacts,
 )
 from surefoot.errors import InputError
 from surefoot.sim._motion import Motion
 
 _COM_RATE, _POSTURE_RATE = 1.5, 4.0  # multiples of sqrt(g/z)
+_POSTURE_SPEED = 3.0  # rad/s
+_FRICTION = 0.7
+_FALL_HEIGHT = 0.4  # share of the CoM's standing height
 
 
-class MotionPlayer:
+class MotionPlayer(Behaviour):
     """A controller that follows a `Motion`: its CoM first, then its joints.
 
     The motion's clock reads zero at the first state, and it is played wherever the feet are then.
@@ -34,31 +47,41 @@ class MotionPlayer:
                 f"this motion would tip {motion.robot.name} at {motion.tips_at:.2f} s. "
                 "Slow it down, keep the CoM over the feet, or pass allow_tipping=True"
             )
-        self.motion, robot = motion, motion.robot
-        self._stance = Stance(robot)
-        self._support = Support(robot, BalanceSettings(sole_share=1.0), ())
-        self._com = ComTask(stiffness=(_COM_RATE * self._stance.frequency) ** 2)
-        self._posture = PostureTask(stiffness=(_POSTURE_RATE * self._stance.frequency) ** 2)
-        levels = [TorqueLimits(), JointLimits(), self._com, self._posture]
-        self._controller = Controller(robot, contacts=self._support.feet, levels=levels, dt=dt)
-        self.dt = self._controller.dt
-        self.reset()
+        self.motion, anatomy = motion, anatomy_of(motion.robot)
+        super().__init__(Body(anatomy, [_Playing(anatomy, motion)], number("dt", dt, above=0)))
 
-    def reset(self) -> None:
-        """Play from the beginning at the next state."""
-        self._start: float | None = None
-        self._controller.reset()
 
-    def step(self, state: State) -> Command:
-        """One tick."""
-        kinematics = self._controller.observe(state)
-        if kinematics is not None:
-            self._start = state.time if self._start is None else self._start
-            self._support.update(kinematics)
-            path, com = self.motion._sample(state.time - self._start)
-            com, joints = com @ self._support.facing.T, path[:, self._stance.dofs]
-            self._com.target = com[0] + self._support.centre
-            self._com.velocity, self._com.acceleration = com[1:]
-            self._posture.target = self._stance.posture + joints[0]
-            self._posture.velocity, self._posture.acceleration = joints[1:]
-        return self._controller.step(state)
+class _Playing(Skill):
+    """Follows the motion from its beginning, on planted feet."""
+
+    def __init__(self, anatomy: Anatomy, motion: Motion) -> None:
+        self._anatomy, self._motion, w = anatomy, motion, anatomy.frequency
+        feet = anatomy.robot.feet
+        outlines = [convex_hull(foot.polygon) for foot in feet]
+        self._support = Support(outlines)
+        self.fall_height, self.fall_tilt = _FALL_HEIGHT, math.pi
+        self.table = RankTable(
+            ranks={"limits": LIMITS, "balance": [["com"]], "posture": [["posture"]]},
+            tuning={
+                "com": Tuning(frequency=_COM_RATE * w),
+                "posture": Tuning(frequency=_POSTURE_RATE * w, max_speed=_POSTURE_SPEED),
+            },
+            feet=[
+                foot_contacts(*each, friction=_FRICTION)
+                for each in zip(feet, outlines, strict=True)
+            ],
+        )
+
+    def enter(self, senses: Senses, targets: Targets) -> None:
+        self._start = senses.time
+        self._support.reset()
+
+    def update(self, senses: Senses, targets: Targets, leaving: bool) -> None:
+        support = self._support
+        support.update(senses, targets)
+        path, com = self._motion._sample(senses.time - self._start)
+        com = com @ support.facing.T
+        com[0] += support.centre.real, support.centre.imag, support.z
+        targets.com = tuple(np.ravel(com).tolist())
+        targets.posture[:] = path[:, self._anatomy.dofs]
+        targets.posture[0] += self._anatomy.posture

@@ -7,11 +7,7 @@ from typing import Any
 
 from surefoot._arguments import unknown_name
 from surefoot.balance._settings import BalanceSettings
-from surefoot.balance._solverless.compliance import Compliance
-from surefoot.balance._solverless.non_iterative import Pseudoinverses
-from surefoot.balance._stand.back_end import BackEnd, Parts
-from surefoot.balance._stand.whole_body import WholeBody
-from surefoot.balance.stabilisers import STABILISERS, NonIterative, Passive, Stabiliser
+from surefoot.balance.stabilisers import STABILISERS, Stabiliser
 from surefoot.errors import InputError
 
 
@@ -35,14 +31,6 @@ def chosen_stabiliser(given: str | Mapping[str, Any] | Stabiliser) -> Stabiliser
     if name not in tuple(STABILISERS):
         raise unknown_name("stabiliser", name, STABILISERS)
     return _filled(STABILISERS[name], f"gain of {name}", gains)
-
-
-def chosen_back_end(parts: Parts, stabiliser: Stabiliser, distributor: str | None) -> BackEnd:
-    if isinstance(stabiliser, Passive):
-        return Compliance(parts, stabiliser, distributor)
-    if isinstance(stabiliser, NonIterative):
-        return Pseudoinverses(parts, stabiliser, distributor)
-    return WholeBody(parts, stabiliser, distributor)
 
 
 def _filled(dataclass: Any, kind: str, values: Mapping[str, Any]) -> Any:

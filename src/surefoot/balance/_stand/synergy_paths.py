@@ -7,8 +7,8 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.balance._stand.stance import Stance
 from surefoot.balance.synergies import _require_biped, synergy
+from surefoot.body import Anatomy, anatomy_of
 from surefoot.mechanics import joint_room, moved, rigid_body
 from surefoot.robot import Robot
 
@@ -43,31 +43,31 @@ def path(robot: Robot, name: str) -> Path:
     """The path of a synergy. That of "lift-leg" lifts the right foot for u > 0, from a full load
     on the left one, and the left foot for u < 0."""
     _require_biped(robot)
-    stance = Stance(robot)
-    sides = [_side(stance, name, sign) for sign in (-1, 1)]
+    anatomy = anatomy_of(robot)
+    sides = [_side(anatomy, name, sign) for sign in (-1, 1)]
     offsets = np.vstack([sides[0][0][:0:-1], sides[1][0]])
     return Path(offsets, np.gradient(offsets, 1 / _KNOTS, axis=0), -sides[0][1], sides[1][1])
 
 
-def _span(stance: Stance, name: str) -> float:
+def _span(anatomy: Anatomy, name: str) -> float:
     """What u = 1 stands for, in the synergy's own unit."""
-    feet = stance.robot.feet
-    apart = abs(np.subtract(*(stance.data.site(foot.site).xpos[1] for foot in feet))) / 2
+    feet, data = anatomy.robot.feet, rigid_body.evaluate(anatomy.robot.model, anatomy.robot.stance)
+    apart = abs(np.subtract(*(data.site(foot.site).xpos[1] for foot in feet))) / 2
     half_length = np.ptp(np.asarray(feet[0].polygon)[:, 0]) / 2
     spans = {
         "ankle": _ANKLE_SHARE * half_length,
         "lateral-ankle": _ANKLE_SHARE * apart,
         "hip": _HIP_ANGLE,
         "load": apart,
-        "lift-leg": _LIFT_HEIGHT * stance.height,
+        "lift-leg": _LIFT_HEIGHT * anatomy.com_height,
         "twist": _TWIST_ANGLE,
     }
     return float(spans[name])
 
 
-def _side(stance: Stance, name: str, sign: int) -> tuple[Array, float]:
+def _side(anatomy: Anatomy, name: str, sign: int) -> tuple[Array, float]:
     """The offsets from u = 0 to `sign`, and how much of that the joints' ranges allow."""
-    robot, model = stance.robot, stance.robot.model
+    robot, model = anatomy.robot, anatomy.robot.model
     lifted = int(sign > 0)
     data = rigid_body.evaluate(model, robot.stance)
 
@@ -79,26 +79,28 @@ def _side(stance: Stance, name: str, sign: int) -> tuple[Array, float]:
 
     if name == "lift-leg":
         for _ in range(_KNOTS):
-            advance("load", sign * _span(stance, "load"))
-    rows, allowed = [_measure(stance, data, lifted)], 0
+            advance("load", sign * _span(anatomy, "load"))
+    rows, allowed = [_measure(anatomy, data, lifted)], 0
     for knot in range(_KNOTS):
-        advance(name, _span(stance, name) * (1 if name == "lift-leg" else sign))
-        rows.append(_measure(stance, data, lifted))
+        advance(name, _span(anatomy, name) * (1 if name == "lift-leg" else sign))
+        rows.append(_measure(anatomy, data, lifted))
         down, up = joint_room(model, data.qpos)
         allowed += allowed == knot and bool(down.max() < 1e-6 and up.min() > -1e-6)
     # Lifting must be possible even where the controller has to bend the posture to allow it.
     return np.array(rows) - rows[0], 1.0 if name in ("load", "lift-leg") else allowed / _KNOTS
 
 
-def _measure(stance: Stance, data: mujoco.MjData, lifted: int) -> Array:
-    robot = stance.robot
-    torso = rigid_body.pose(robot.model, data, robot.torso)[1]
+def _measure(anatomy: Anatomy, data: mujoco.MjData, lifted: int) -> Array:
+    robot, start = anatomy.robot, rigid_body.evaluate(anatomy.robot.model, anatomy.robot.stance)
+    bodies = robot.model.jnt_bodyid[0], robot.model.body(robot.torso).id
     return np.concatenate(
         [
             rigid_body.center_of_mass(robot.model, data),
-            rigid_body.rotation_error(data.xmat[stance.base_body].reshape(3, 3), stance.base),
-            rigid_body.rotation_error(torso, stance.torso),
+            *(
+                rigid_body.rotation_error(data.xmat[i].reshape(3, 3), start.xmat[i].reshape(3, 3))
+                for i in bodies
+            ),
             data.site(robot.feet[lifted].site).xpos,
-            data.qpos[stance.places],
+            data.qpos[anatomy.places],
         ]
     )

@@ -1,7 +1,6 @@
 """Stabilisers that command angular momentum as well, through the trunk and arms."""
 
 import functools
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +10,10 @@ from surefoot._geometry import polygons
 from surefoot.balance import laws
 from surefoot.balance._situation import Situation
 from surefoot.balance.admissible import AdmissibleSet, admissible_set, regulated_pendulum
-from surefoot.balance.stabilisers._ankles import Dcm, Regulator, dcm_pivot
+from surefoot.balance.stabilisers._ankles import Dcm, Regulator
 from surefoot.balance.stabilisers._base import Tuned
+from surefoot.balance.stabilisers._cmp_law import CmpLaw
 
-_UNWOUND = 0.01  # share of the CoM's height: a swing that moves ξ* by less is over
 _SET_PERIOD = 0.05  # in units of 1/w: the sampling of the admissible set
 
 
@@ -41,31 +40,24 @@ class Cmp(Tuned):
     reach: float = 0.3
 
     def reset(self, situation: Situation) -> None:
-        self._outwards = np.zeros(2)
-        self._zmp: Array | None = None
+        self._law = CmpLaw()
 
     def pivot(self, situation: Situation) -> Array:
-        wanted, reference = dcm_pivot(situation, self.gain), situation.reference
-        Lx, Ly, _ = situation.angular_momentum.tolist()
-        per_metre = situation.mass * situation.height * situation.frequency
-        borrowed = np.array([Ly / per_metre, -Lx / per_metre])
-        scaled = reference + (situation.capture_point + borrowed - reference) / self.safe_share
-        outside = self.safe_share * (scaled - situation.clip(scaled))
-        excess = math.hypot(*outside.tolist())
-        if excess > 1e-9:
-            self._outwards = outside / excess
-        swung = borrowed @ self._outwards
-        if excess <= 1e-9 and swung <= _UNWOUND * situation.height:
-            self.reset(situation)
-            return situation.clip(wanted)
-        aim = self.swing * excess
-        ankles = situation.clip(wanted + self.swing_rate * aim * self._outwards)
-        beyond = self.swing_rate * max(aim - max(swung, 0.0), -aim)
-        self._zmp = situation.clip(ankles + self.swing_rate * borrowed)
-        return ankles + min(beyond, self.reach * situation.height) * self._outwards
+        w, (Lx, Ly, _) = situation.frequency, situation.angular_momentum.tolist()
+        pivot = self._law.pivot(
+            self,
+            polygons.corners(situation.support),
+            situation.height,
+            complex(*situation.capture_point),
+            complex(Ly, -Lx) / (situation.mass * situation.height * w),
+            complex(*situation.reference),
+            complex(*situation.reference_velocity) / w,
+        )
+        return np.array([pivot.real, pivot.imag])
 
     def zmp(self) -> Array | None:
-        return self._zmp
+        law = self._law
+        return np.array([law.zmp.real, law.zmp.imag]) if law.swinging else None
 
 
 @dataclass(kw_only=True)

@@ -1,12 +1,13 @@
 """Limits: ordinary ranked inequalities, so that no combination of them is infeasible."""
 
+import functools
 from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot._arguments import finite_array, number, unknown_name
+from surefoot._arguments import Array, finite_array, number, unknown_name
 from surefoot._geometry import convex_hull
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._parameters import Number, Values
@@ -121,11 +122,12 @@ class JointLimits(Task):
         return Reading(kinematics.robot.joint_names)
 
 
-def _flags(chosen: tuple[str, ...], names: tuple[str, ...]) -> list[bool]:
+@functools.lru_cache(maxsize=64)  # a walk changes them at every step
+def _flags(chosen: tuple[str, ...], names: tuple[str, ...]) -> Array:
     for name in chosen:
         if name not in names:
             raise unknown_name("driven joint", name, names)
-    return [name in chosen for name in names]
+    return np.array([name in chosen for name in names], dtype=float)
 
 
 class ZmpLimits(Task):

@@ -13,7 +13,11 @@ from surefoot.sim import DEFAULT_TICK
 if TYPE_CHECKING:
     from surefoot.robot import Robot
 
-BUILT_IN = {"walker": "surefoot.walking:Walker", "balancer": "surefoot.balance:Balancer"}
+BUILT_IN = {
+    "humanoid": "surefoot.humanoid:Humanoid",
+    "walker": "surefoot.walking:Walker",
+    "balancer": "surefoot.balance:Balancer",
+}
 Factory = Callable[..., Any]
 
 

@@ -13,7 +13,7 @@ MOST_TRIALS = 1_000_000
 class Contender(Table):
     """One of the controllers that a study compares."""
 
-    use: str = Field(description='"walker", "balancer" or "module:function"')
+    use: str = Field(description='"humanoid", "walker", "balancer" or "module:function"')
     label: str = ""
     options: dict[str, Any] = Field(default={})
     retuned_from: str | None = None
@@ -67,7 +67,7 @@ class Declarations(Table):
     controller: list[Contender] = Field(
         default=[Contender(use="walker", label="walker")],
         min_length=1,
-        description='"walker", "balancer", "module:function", a list of those, or tables',
+        description='"humanoid", "walker", "balancer", "module:function", a list, or tables',
     )
     files: list[str] = Field(default=[])
     seed: int = whole(0, 0, 2**63 - 1)

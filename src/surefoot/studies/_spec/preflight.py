@@ -84,9 +84,9 @@ class _OrderCheck:
         if conditions.command.height_map:
             method_of(self._controller, "set_height_map")
         push, timing = conditions.push, conditions.timing
-        if push and push.stance and self._use != "walker":
+        if push and push.stance and self._use == "balancer":
             raise InputError("push.stance needs a controller that walks")
-        if push and self._use == "walker" and push.phase not in (None, *_WALKER_PHASES):
+        if push and self._use != "balancer" and push.phase not in (None, *_WALKER_PHASES):
             raise unknown_name("push.phase", push.phase, _WALKER_PHASES)
         steps = self._controller.dt / timing.timestep
         if timing.dt is None and abs(steps - round(steps)) > 1e-6 * steps:

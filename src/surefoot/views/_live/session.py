@@ -7,6 +7,7 @@ import numpy as np
 
 from surefoot import sim
 from surefoot._arguments import Array
+from surefoot.humanoid import Humanoid
 from surefoot.mechanics.spatial import GRAVITY
 from surefoot.robot import Robot
 from surefoot.sim import TERRAIN, named_terrain, stance_height
@@ -29,14 +30,17 @@ class Session:
         held: Targets by hand, "left" or "right", in the frame of `anchor` and `facing`.
     """
 
-    def __init__(self, robot: Robot, *, terrain: str = "flat") -> None:
+    def __init__(
+        self, robot: Robot, *, terrain: str = "flat", body: type[Humanoid | Walker] = Humanoid
+    ) -> None:
+        self._kind = body
         self.robot, self.terrain_name = robot, terrain
         self.size = stance_height(robot)
         self.reset()
 
     def reset(self) -> None:
         """Stand the robot at the origin again, with no orders."""
-        self.walker = Walker(self.robot)
+        self.walker = self._kind(self.robot)
         self.navigator = Navigator(self.walker)
         self.simulation = sim.Simulation(
             self.robot,

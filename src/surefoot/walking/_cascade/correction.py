@@ -2,7 +2,7 @@
 
 import math
 
-from surefoot.walking._cascade.settings import Settings
+from surefoot.walking._cascade.settings import CascadeSettings
 
 
 class Correction:
@@ -17,7 +17,7 @@ class Correction:
         acceleration: Its rate of change.
     """
 
-    def __init__(self, settings: Settings, shift: complex) -> None:
+    def __init__(self, settings: CascadeSettings, shift: complex) -> None:
         self._settings = settings
         self.shift, self.velocity, self.acceleration, self._lean = shift, 0j, 0j, 0j
 

@@ -4,19 +4,21 @@ import math
 from dataclasses import dataclass, field
 
 from surefoot._geometry import along, clip, facing, shortened, wrapped
+from surefoot.body import Bearing, FootSense, Senses
 from surefoot.errors import InputError
-from surefoot.walking._cascade.senses import PressureSenses
-from surefoot.walking._cascade.settings import Settings
+from surefoot.walking._cascade.pressure import PressureGauge
+from surefoot.walking._cascade.settings import CascadeSettings
 from surefoot.walking._cascade.steering import CascadeSteering
-from surefoot.walking._gait.footholds import Reach
-from surefoot.walking._gait.senses import FootSense
-from surefoot.walking._gait.walk import Goals, Support, Walk
+from surefoot.walking._gait.abilities import Abilities
+from surefoot.walking._gait.cycle import StepCycle
+from surefoot.walking._gait.reach import FootReach
+from surefoot.walking._gait.walk import Goals, Walk
 
 _WIDTH_MARGIN = 0.03  # in legs: beyond the width at which the legs just clear each other
 _HIP_BEHIND = 0.055  # in legs: how far the balance correction may hold the hips back
 
 
-class Step:
+class StepGeometry:
     """The geometry of the step under way, worked out anew on every tick.
 
     Attributes:
@@ -31,36 +33,44 @@ class Step:
     """
 
     def __init__(
-        self, walk: Walk, senses: PressureSenses, steering: CascadeSteering, settings: Settings
+        self,
+        able: Abilities,
+        senses: Senses,
+        steering: CascadeSteering,
+        cycle: StepCycle,
+        settings: CascadeSettings,
     ) -> None:
         self.senses, self.steering, self.settings = senses, steering, settings
-        self._walk, self._reach = walk, Reach(walk._build)
-        self.build = build = walk._build
-        self.half_foot = build.foot_length / 2
-        self.support: list[Support] = ["sole", "sole"]
+        self.cycle, self._reach = cycle, FootReach(able)
+        self.biped = biped = able.biped
+        self.gauge = PressureGauge(senses, biped.weight)
+        self.half_foot = biped.foot_length / 2
+        self.support: list[Bearing] = ["sole", "sole"]
         self.pitch = [0.0, 0.0]  # each foot's goal
         self.short_of = 0j  # the swing foot's goal, from its foothold
         self.foot_error = self.foot_gap = math.inf
         self.lowering, self.from_rest = False, True
         # Low enough for the longest step, so that a step can be lengthened at its last moment.
         ankle = settings.most_length * settings.lowering_ahead + self.half_foot
-        ankle += build.ankle_offset.real + _HIP_BEHIND * build.leg
-        upright = math.sqrt((settings.extension * build.leg) ** 2 - ankle**2)
-        self._hip_height = min(build.ankle_height + upright, build.hip_height)
+        ankle += biped.ankle_offset.real + _HIP_BEHIND * biped.leg
+        upright = math.sqrt((settings.extension * biped.leg) ** 2 - ankle**2)
+        self._hip_height = min(biped.ankle_height + upright, biped.hip_height)
 
     @property
     def stance(self) -> FootSense:
-        return self.senses.feet[self._walk.stance]
+        return self.senses.feet[self.cycle.stance]
 
     @property
     def other(self) -> FootSense:
-        return self.senses.feet[1 - self._walk.stance]
+        return self.senses.feet[1 - self.cycle.stance]
 
     def update(self, pelvis: complex) -> None:
-        walk, settings, stance = self._walk, self.settings, self.stance
-        self.pelvis, self._side = pelvis, 1 if walk.stance else -1
+        settings, stance = self.settings, self.stance
+        self.pelvis, self._side = pelvis, 1 if self.cycle.stance else -1
         self.onward = clip(self.steering.stride.real, -1.0, 1.0)
-        turn = self._side * wrapped(walk._start_yaw + self.steering.direction - stance.yaw)
+        turn = self._side * wrapped(
+            self.senses.start_heading + self.steering.direction - stance.yaw
+        )
         self._turn = self._side * clip(turn, -settings.turn_in, settings.turn_out)
         self.yaw, self.axis = stance.yaw + self._turn, facing(stance.yaw + self._turn / 2)
         self.height = stance.z + self._hip_height
@@ -74,14 +84,14 @@ class Step:
         return self.on_sole(self.settings.toe_share)
 
     def within_sole(self, point: complex, share: float = 1.0) -> bool:
-        local, sole = (point - self.stance.place) / self.stance.axis, self.build.sole
+        local, sole = (point - self.stance.place) / self.stance.axis, self.biped.sole
         return abs(local.real) < share * sole.real and abs(local.imag) < share * sole.imag
 
     def place(self, pelvis: complex, ahead: float, aside: float) -> complex:
         """The swing sole's centre with its heel `ahead` of and `aside` from under `pelvis`."""
-        build, steering, stance = self.build, self.steering, self.stance
-        least = self._reach.least_width(self._turn) + _WIDTH_MARGIN * build.leg
-        width = max(aside if steering.moving else build.width, least)
+        biped, steering, stance = self.biped, self.steering, self.stance
+        least = self._reach.least_width(self._turn) + _WIDTH_MARGIN * biped.leg
+        width = max(aside if steering.moving else biped.width, least)
         # The leading foot makes a whole stride's way aside, and the other closes up.
         width += max(2 * self._side * steering.stride.imag * steering.base_step, 0.0)
         ahead += along(pelvis - stance.place, stance.axis) + self.onward * self.half_foot
@@ -93,22 +103,22 @@ class Step:
 
     def within_reach(self, heel: complex, z: float) -> complex:
         """The place nearest to `heel`, at that height, for which the swing knee stays bent."""
-        build, senses = self.build, self.senses
-        hip, ankle = build.hip_offset, build.ankle_offset + self.half_foot
+        biped, senses = self.biped, self.senses
+        hip, ankle = biped.hip_offset, biped.ankle_offset + self.half_foot
         if self._side < 0:
             hip, ankle = hip.conjugate(), ankle.conjugate()
-        pitch = self.pitch[1 - self._walk.stance]
-        tilted = complex(ankle.real, build.ankle_height) * facing(-pitch)
+        pitch = self.pitch[1 - self.cycle.stance]
+        tilted = complex(ankle.real, biped.ankle_height) * facing(-pitch)
         spread = heel + complex(tilted.real, ankle.imag) * facing(self.yaw)
         spread -= senses.pelvis + hip * self.axis
-        room = (self.settings.extension * build.leg) ** 2 - (senses.pelvis_z - z - tilted.imag) ** 2
-        return heel - spread + shortened(spread, math.sqrt(max(room, 0.04 * build.leg**2)))
+        room = (self.settings.extension * biped.leg) ** 2 - (senses.pelvis_z - z - tilted.imag) ** 2
+        return heel - spread + shortened(spread, math.sqrt(max(room, 0.04 * biped.leg**2)))
 
     def heel_rise(self) -> float:
         """The pitch that the other foot needs, for being so far behind the pelvis."""
-        build, foot = self.build, self.other
+        biped, foot = self.biped, self.other
         behind = along(self.pelvis - foot.place, foot.axis) - 1.5 * self.half_foot
-        return self.settings.heel_rise * max(behind, 0.0) / build.leg
+        return self.settings.heel_rise * max(behind, 0.0) / biped.leg
 
     def lowest(self, foot: FootSense) -> float:
         """The height of a sole's lowest point above the stance sole."""
@@ -130,14 +140,14 @@ class CascadeGoals(Goals):
     pelvis: tuple[float, float] = (0.0, 0.0)
     pelvis_speed: float = 0.0
     foot_speed: float = 0.0
-    _step: Step = field(kw_only=True)
+    _step: StepGeometry = field(kw_only=True)
 
     def _send_pelvis(self, place: complex, speed: float) -> None:
         self.pelvis, self.pelvis_speed = (place.real, place.imag), speed
         self.pelvis_height = self._step.height
 
 
-def parts_of(walk: Walk) -> tuple[CascadeGoals, Step]:
+def parts_of(walk: Walk) -> tuple[CascadeGoals, StepGeometry]:
     if not isinstance(walk.goals, CascadeGoals):
         raise InputError('the primitives of surefoot.walking.cascade need back_end="cascade"')
     return walk.goals, walk.goals._step

@@ -4,51 +4,45 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot._geometry import euler_matrix
-from surefoot.control import Contact, Frame, Kinematics, LineContact, SurfaceContact
+from surefoot.body import Bearing, Biped, foot_contacts
+from surefoot.control import Contact, Frame, FrameReader, Kinematics
 from surefoot.mechanics.rigid_body import rotation_error
 from surefoot.robot import Foot
 from surefoot.walking._cascade.blend import Blend
-from surefoot.walking._cascade.settings import Settings
-from surefoot.walking._gait.build import Build
-from surefoot.walking._gait.settings import SETTINGS
-from surefoot.walking._gait.walk import Support
+from surefoot.walking._cascade.settings import CascadeSettings
+from surefoot.walking._gait.abilities import Abilities
 
 _SLIP_DAMPING = 10.0  # 1/s
-_LEAST_LOAD = 0.05  # share of the weight that keeps a supporting foot on the ground
 _SINGULAR = 1e-6 * np.eye(6)  # damps the pseudoinverse of a straight leg
 
 
-def foot_contacts(foot: Foot, build: Build) -> dict[Support, Contact]:
+def contacts_of(foot: Foot, able: Abilities) -> dict[str, Contact]:
     """A foot's whole sole, and its two ends."""
-    half, width, friction = build.foot_length / 2, build.sole.imag, SETTINGS.friction
-    contacts: dict[Support, Contact] = {"sole": SurfaceContact(foot, friction=friction)}
-    edges: dict[Support, float] = {"heel": -half, "toe": half}
-    for edge, x in edges.items():
-        ends, name = [(x, -width), (x, width)], f"{foot.site} {edge}"
-        contacts[edge] = LineContact(
-            foot, ends=ends, friction=friction, normal=(0, 0, 1), name=name
-        )
+    half, width = able.biped.foot_length / 2, able.biped.sole.imag
+    edges = {edge: [(x, -width), (x, width)] for edge, x in (("heel", -half), ("toe", half))}
+    contacts = foot_contacts(foot, foot.polygon, friction=able.settings.friction, edges=edges)
     for contact in contacts.values():
-        contact.damping, contact.min_force = _SLIP_DAMPING, _LEAST_LOAD * build.weight
+        contact.damping = _SLIP_DAMPING
     return contacts
 
 
-class Pose:
+class FrameState:
     """A frame's state on this tick."""
 
     def __init__(self, kinematics: Kinematics, frame: Frame) -> None:
-        self._core, self._frame = kinematics._core, kinematics._frame(frame)
+        self._kinematics, self._frame = kinematics, frame
+        self._reader = FrameReader(kinematics, [frame])
 
     def read(self) -> None:
-        state = np.array(self._core.frame_state(self._frame))
+        state = np.array(self._reader.read()[-18:])
         self.position, self.twist, self.rotation = state[:3], state[3:9], state[9:].reshape(3, 3)
-        self.drift = self._core.drift(self._frame)[:, 0]
+        self.drift = self._kinematics.drift(self._frame)
 
     def jacobian(self) -> Array:
-        return self._core.jacobian(self._frame)
+        return self._kinematics.jacobian(self._frame)
 
 
-class Leg:
+class LegRates:
     """One leg, steered at its heel, or at its toe while it rests on that.
 
     Attributes:
@@ -61,30 +55,27 @@ class Leg:
         self,
         kinematics: Kinematics,
         foot: Foot,
-        contacts: dict[Support, Contact],
-        build: Build,
-        settings: Settings,
+        biped: Biped,
+        settings: CascadeSettings,
     ) -> None:
-        robot, half = kinematics.robot, build.foot_length / 2
+        robot, half = kinematics.robot, biped.foot_length / 2
         self.joints = np.array([robot.joint_names.index(name) for name in foot.joints])
         self._dofs = np.array([robot.model.joint(name).dofadr[0] for name in foot.joints])
         self._heel, self._toe = (
-            Pose(kinematics, Frame(foot.site, offset=(x, 0, 0))) for x in (-half, half)
+            FrameState(kinematics, Frame(foot.site, offset=(x, 0, 0))) for x in (-half, half)
         )
-        self._contacts, self._length = contacts, build.foot_length
+        self._length = biped.foot_length
         self.linear = Blend(3, settings.blend_time, settings.limb_rate)
         self.angular = Blend(3, settings.blend_time, settings.limb_rate)
-        self._support: Support | None = None
+        self._support: Bearing | None = None
 
-    def read(self, support: Support) -> None:
+    def read(self, support: Bearing) -> None:
         """Take in this tick's pose. On a change of support, carry the commanded twist over."""
         self.pose = self._toe if support == "toe" else self._heel
         self.pose.read()
         if support == self._support:
             return
         self._support = support
-        for name, contact in self._contacts.items():
-            contact.enabled = name == support
         if support == "air":  # it was rolling about its toe, or at rest
             from_toe = -self._length * self.pose.rotation[:, 0]
             self.linear.start(np.cross(self.angular.velocity, from_toe))
@@ -98,7 +89,7 @@ class Leg:
         error = rotation_error(euler_matrix(0.0, pitch, yaw), self.pose.rotation)
         self.angular.advance(error, cruise, elapsed)
 
-    def rates(self, pelvis: Pose, twist: Array, acceleration: Array) -> Array:
+    def rates(self, pelvis: FrameState, twist: Array, acceleration: Array) -> Array:
         """(2, joints) the rates J⁺(s_foot − s_pelvis) for the pelvis's `twist`, then theirs.
 
         Where the ground holds the foot, s_foot is the measured twist. So the servo does not fight

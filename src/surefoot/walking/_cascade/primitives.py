@@ -3,7 +3,7 @@
 import math
 
 from surefoot._geometry import along, boxed, facing
-from surefoot.walking._cascade.goals import CascadeGoals, Step, parts_of
+from surefoot.walking._cascade.goals import CascadeGoals, StepGeometry, parts_of
 from surefoot.walking._gait.primitive import Primitive
 from surefoot.walking._gait.walk import Walk
 
@@ -20,8 +20,7 @@ class WeightTransfer(Primitive):
     name = "weight_transfer"
 
     def starts(self, walk: Walk) -> bool:
-        busy = walk._swinging or walk.active("foot_contact") or walk.ended(self.name)
-        return walk.walking and not busy
+        return walk._skill.may_transfer()
 
     def steer(self, walk: Walk) -> None:
         goals, step = parts_of(walk)
@@ -32,10 +31,10 @@ class WeightTransfer(Primitive):
     def ends(self, walk: Walk) -> bool:
         _, step = parts_of(walk)
         there = abs(self._goal(step) - step.pelvis) < step.settings.transfer_error
-        safe = all(step.within_sole(p, _SETTLED) for p in (step.senses.zmp, step.senses.com))
+        safe = all(step.within_sole(p, _SETTLED) for p in (step.gauge.zmp, step.senses.com))
         return (there and safe) or not walk.walking
 
-    def _goal(self, step: Step) -> complex:
+    def _goal(self, step: StepGeometry) -> complex:
         return step.on_sole(0.5 if step.from_rest else step.settings.transfer_share)
 
 
@@ -52,7 +51,7 @@ class LegBending(Primitive):
 
     def begin(self, walk: Walk) -> None:
         _, step = parts_of(walk)
-        walk._swinging, walk.progress = True, 0.0
+        step.cycle.lift(step.other)
         step.support[1 - walk.stance], step.lowering = "air", False
         step.foot_error = step.foot_gap = math.inf
         foot = step.other
@@ -120,10 +119,9 @@ class LegStretching(Primitive):
 
     def ends(self, walk: Walk) -> bool:
         _, step = parts_of(walk)
-        load = step.other.load
-        if load is None:
+        if not step.senses.weighs:
             return step.lowest(step.other) <= 0.1 * step.settings.lowering_up
-        return load > step.settings.touchdown_load * step.build.weight
+        return step.other.load > step.settings.touchdown_load * step.biped.weight
 
 
 class ForwardInclination(Primitive):
@@ -149,7 +147,7 @@ class ForwardInclination(Primitive):
             # Only along the foot, and not off it: the heel may yet be told to land later.
             onward = settings.lowering_share * along(heel - goal, stance.axis) * abs(step.onward)
             local = along(goal - stance.place, stance.axis) + onward
-            goal = stance.place + boxed(local, settings.sole_used * step.build.sole) * stance.axis
+            goal = stance.place + boxed(local, settings.sole_used * step.biped.sole) * stance.axis
         goals._send_pelvis(goal, settings.advance_speed)
 
     def ends(self, walk: Walk) -> bool:
@@ -170,7 +168,8 @@ class FootContact(Primitive):
 
     def begin(self, walk: Walk) -> None:
         _, step = parts_of(walk)
-        walk.stance, walk._swinging, step.from_rest = 1 - walk.stance, False, False
+        step.cycle.land()
+        step.from_rest = False
         on_heel = step.stance.pitch < -step.settings.flat
         step.support[walk.stance] = "heel" if on_heel else "sole"
 
@@ -196,7 +195,7 @@ def _send_foot(
     step.short_of = place - landing - step.half_foot * facing(step.yaw)
 
 
-def _hold_rear_toe(walk: Walk, step: Step) -> None:
+def _hold_rear_toe(walk: Walk, step: StepGeometry) -> None:
     """The rear heel rises once the pelvis has left it far enough behind."""
     rear = 1 - walk.stance
     step.pitch[rear] = step.heel_rise()

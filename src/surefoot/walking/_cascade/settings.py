@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from surefoot.walking._gait.build import Build
+from surefoot.body import Biped
 
 _PUBLISHED_HEIGHT = 0.93  # m: the pelvis height for which the numbers hold
 
@@ -31,7 +31,7 @@ def _rate(per_second: float) -> Any:
 
 
 @dataclass(frozen=True)
-class Settings:
+class CascadeSettings:
     """In SI units. Heel goals are measured from the point under the pelvis."""
 
     # From the simulation published with Raković et al. (2019).
@@ -96,9 +96,9 @@ class Settings:
     step_time: float = _time(2.5)  # a first guess, until a step has been timed
 
 
-def settings_for(build: Build) -> Settings:
+def settings_for(biped: Biped) -> CascadeSettings:
     """The numbers for a robot of this size."""
-    size, published = build.hip_height / _PUBLISHED_HEIGHT, Settings()
+    size, published = biped.hip_height / _PUBLISHED_HEIGHT, CascadeSettings()
     return replace(
         published,
         **{

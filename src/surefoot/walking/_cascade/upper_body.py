@@ -3,17 +3,17 @@
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot.body import Biped
 from surefoot.control import Kinematics
-from surefoot.robot import Robot
 from surefoot.walking._cascade.blend import Blend
-from surefoot.walking._cascade.settings import Settings
-from surefoot.walking._gait.build import Build
+from surefoot.walking._cascade.settings import CascadeSettings
 
 
 class UpperBody:
     """The arms cruise towards their goal. The trunk's joints close on theirs at a fixed rate."""
 
-    def __init__(self, robot: Robot, build: Build, settings: Settings) -> None:
+    def __init__(self, biped: Biped, settings: CascadeSettings) -> None:
+        robot = biped.robot
         names, standing = robot.joint_names, Kinematics(robot)
         legs = np.isin(names, [name for foot in robot.feet for name in foot.joints])
         arms = np.isin(names, [name for hand in robot.hands for name in hand.joints]) & ~legs
@@ -24,10 +24,10 @@ class UpperBody:
                 self._groups, (settings.limb_rate, settings.trunk_rate), strict=True
             )
         ]
-        per_metre = float(np.linalg.norm(build.arm_swing)) or 1 / build.leg
+        per_metre = float(np.linalg.norm(biped.arm_swing)) or 1 / biped.leg
         self._cruise = settings.hand_speed * per_metre
         dofs = [robot.model.joint(name).dofadr[0] for name in names]
-        waist = (standing.jacobian(build.torso) - standing.jacobian(build.pelvis))[3:, dofs]
+        waist = (standing.jacobian(biped.torso) - standing.jacobian(biped.pelvis))[3:, dofs]
         self._waist = np.linalg.pinv(waist, rtol=1e-3)
         self._stiff = np.eye(3) - waist @ self._waist
 

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number, unknown_name
+from surefoot.body import SIDES
 from surefoot.mechanics import gaits
-
-SIDES = ("left", "right")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,7 @@ class Style:
     frequency: float
 
 
-class Plan:
+class FootstepPlan:
     """Step i swings from `lifts[i]` to `lands[i]`. A foot's pose is (x, y, z, heading).
 
     Attributes:

@@ -1,34 +1,50 @@
-"""The foot in the air on its way to a foothold, which may still move."""
-
-import numpy as np
+"""Steering the foot in the air to a foothold, which may still move."""
 
 from surefoot._arguments import Array
+from surefoot._geometry import smoothstep, wrapped
+from surefoot.body import Arch, FootSense, FootTarget, SwingPath
+from surefoot.walking._gait.abilities import Abilities
 
-_ARRIVAL = 0.88  # the share of the swing by which the foot is over its foothold
+_LIFT = 0.07  # in legs
+_ARRIVAL = 0.96  # the share of the swing by which the foot is over its foothold
 _HESITATION = 0.15  # the share for which it only rises, when it has to climb as high as it lifts
 _PRESS = 0.02  # share of the lift: how far below the ground it aims, so as to be sure to touch
 
 
-class Swing:
-    """A commanded pose (x, y, z, heading) and its rates."""
+class LevelSwing:
+    """One swing, with the sole level, that meets the ground at rest."""
 
-    def __init__(self, pose: Array, lift: float) -> None:
-        self.pose, self.velocity, self.acceleration = pose.copy(), np.zeros(4), np.zeros(4)
-        self._floor, self._lift = float(pose[2]), lift
+    def __init__(self, able: Abilities, dt: float, foot: FootSense) -> None:
+        self._foot, self._lift = foot, _LIFT * able.biped.leg
+        self._from, self._floor, self._yaw = foot.place, foot.z, foot.yaw
+        self._path, self._arch = SwingPath(able.biped, dt, able.swing_acceleration, 0.0), Arch(0.0)
+        self._path.lift_off(foot)
+        self.turned = 0.0  # rad, since it left the ground
 
-    def follow(self, goal: Array, progress: float, rate: float, elapsed: float) -> None:
-        """Advance to `progress`, from 0 to 1, which now grows at `rate` each second."""
-        # Over the ground it moves with least jerk, planned afresh on every tick.
-        T = max((_ARRIVAL - progress) / rate, 0.08, 8 * elapsed)
-        climb = min((goal[2] - self._floor) / self._lift, 1.0)
-        away = (goal - self.pose) * (progress >= _HESITATION * climb)
-        jerk = ((60 * away / T - 36 * self.velocity) / T - 9 * self.acceleration) / T
-        self.acceleration += elapsed * jerk
-        self.velocity += elapsed * self.acceleration
-        self.pose += elapsed * self.velocity
-        s, rise = progress, goal[2] - _PRESS * self._lift - self._floor
-        arch = 16 * (self._lift + abs(rise) / 2)
-        a, b, c = 3 * rise + arch, -2 * rise - 2 * arch, arch  # of s², s³ and s⁴
-        self.pose[2] = self._floor + s * s * (a + s * (b + s * c))
-        self.velocity[2] = rate * s * (2 * a + s * (3 * b + 4 * s * c))
-        self.acceleration[2] = rate**2 * (2 * a + s * (6 * b + 12 * s * c))
+    def follow(
+        self, target: FootTarget, goal: Array, progress: float, pace: float, elapsed: float
+    ) -> None:
+        """Towards `goal` (x, y, z, heading), at `progress`, which grows at `pace` each second."""
+        path, arch, (x, y, z, heading) = self._path, self._arch, goal.tolist()
+        waiting = progress < _HESITATION * min((z - self._floor) / self._lift, 1.0)
+        place = self._from if waiting else complex(x, y)
+        path.ground.follow(place, (_ARRIVAL - progress) / pace, elapsed)
+
+        rise = z - _PRESS * self._lift - self._floor
+        arch.at(self._lift + abs(rise) / 2, progress, pace)
+        share, rate, push = _eased(progress, pace)
+        height = self._floor + rise * share + arch.lift
+        path.z.follow(height, rise * rate + arch.rate, rise * push + arch.acceleration, elapsed)
+
+        turn = wrapped(heading - self._yaw)
+        share, rate, push = _eased(progress / _ARRIVAL, pace / _ARRIVAL)
+        path.yaw.follow(self._yaw + turn * share, turn * rate, turn * push, elapsed)
+        self.turned = path.yaw.position - self._yaw
+        path.write_swing(self._foot, target)
+
+
+def _eased(share: float, pace: float) -> tuple[float, float, float]:
+    """The smooth step, and its two rates."""
+    if share >= 1:
+        return 1.0, 0.0, 0.0
+    return smoothstep(share), 6 * share * (1 - share) * pace, 6 * (1 - 2 * share) * pace**2

@@ -3,86 +3,98 @@
 import math
 
 from surefoot._geometry import along, boxed, clip, smoothstep
-from surefoot.walking._gait.walk import Walk
-
-_STANDING_GAIN = 1.5  # the capture point settles at this many times ω
-_PATIENCE = 0.05  # in legs: how far the capture point may lag before the transfer waits for it
+from surefoot.body import Senses
+from surefoot.walking._gait.abilities import Abilities
+from surefoot.walking._gait.course import Course
+from surefoot.walking._gait.cycle import FeetGoals, StepCycle, StepPlan
+from surefoot.walking._gait.steering import Steering
 
 
 class DoubleSupport:
-    """Fills in a walk's plan while it stands, or shifts its weight."""
+    """Fills in the plan while the robot stands, or shifts its weight."""
 
-    def __init__(self, walk: Walk) -> None:
-        self._walk, self._build = walk, walk._build
-        self.waited = 0.0  # s for which this transfer has waited for the body
+    _able: Abilities
+    _senses: Senses
+    _cycle: StepCycle
+    _feet: FeetGoals
+    _waited: float  # s for which this transfer has waited for the body
+    _rear_share: float  # of the load, in the pressure last found
 
-    def _nearest(self, wanted: complex, front: int, rear_share: float) -> complex:
-        """The pressure nearest to `wanted` with at most `rear_share` of it on the other foot."""
-        walk = self._walk
-        feet, support, sole = walk._senses.feet, walk.goals._support, self._build.usable_sole
-        further = 0.0 if walk.walking else self._build.standing_reach / 2
-        ends, halves = [], []
-        for side in (front, 1 - front):
-            edge = {"heel": -1, "toe": 1}.get(support[side], 0)
-            ahead = edge * self._build.sole.real or self._build.usable_middle + further
-            ends.append(feet[side].place + ahead * feet[side].axis)
-            halves.append(1j * sole.imag if edge else sole + further)
-        span = ends[1] - ends[0]
-        axis = feet[front].axis
-        share = clip(along(wanted - ends[0], span), 0.0, rear_share)
-        for _ in range(2):  # alternate between the load's share and the place within the soles
-            within = (
-                boxed(
-                    (wanted - ends[0] - share * span) / axis,
-                    halves[0] + share * (halves[1] - halves[0]),
-                )
-                * axis
-            )
-            share = clip(along(wanted - within - ends[0], span), 0.0, rear_share)
-        walk._plan.ground = (1 - share) * walk._floor(front) + share * walk._floor(1 - front)
-        return ends[0] + share * span + within
+    def __init__(self, able: Abilities, senses: Senses, cycle: StepCycle, feet: FeetGoals) -> None:
+        self._able, self._senses, self._cycle, self._feet = able, senses, cycle, feet
+        self._waited = self._rear_share = 0.0
+
+    def begin(self) -> None:
+        self._waited = 0.0
 
     def beyond_feet(self) -> complex:
         """How far the capture point lies from any pressure that the feet can give."""
-        capture = self._walk._senses.capture_point
-        return capture - self._nearest(capture, 0, 1.0)
+        return self._senses.capture_point - self._nearest(self._senses.capture_point, 0, 1.0)
 
-    def stand(self) -> None:
+    def stand(self, plan: StepPlan) -> None:
         """Bring the capture point to the middle of the feet."""
-        walk = self._walk
-        senses, plan = walk._senses, walk._plan
-        left, right = senses.feet
-        capture = senses.capture_point
-        middle = left.place + right.place + self._build.usable_middle * (left.axis + right.axis)
-        wanted = capture + _STANDING_GAIN * (capture - middle / 2)
-        plan.excess = 2 * self.beyond_feet()
-        plan.pressure = self._nearest(wanted, 0, 1.0)
+        settings, capture = self._able.settings, self._senses.capture_point
+        left, right = self._senses.foot(0), self._senses.foot(1)
+        middle = left.place + right.place + self._able.usable_middle * (left.axis + right.axis)
+        plan.excess = settings.standing_excess * self.beyond_feet()
+        self._press(plan, capture + settings.standing_gain * (capture - middle / 2), 0, 1.0)
 
-    def transfer(self, offset: complex) -> None:
+    def transfer(self, plan: StepPlan, course: Course, steering: Steering) -> None:
         """Lead the pressure from the rear foot to the front one."""
-        walk, leg = self._walk, self._build.leg
-        senses, plan, time = walk._senses, walk._plan, walk._steering.step_time
-        front, rear = plan.pivot, senses.feet[1 - walk.stance].place
-        omega, span, left = senses.frequency, rear - front, 1 - walk._transfer
-        double = walk._steering.double_support
-        at_lift = (plan.nominal + offset - front) * math.exp(-omega * (time - double / 2))
-        slope = -span / (double * omega)
-        pressure = front + left * span
+        settings, leg, senses = self._able.settings, self._able.biped.leg, self._senses
+        time, double, omega = steering.step_time, steering.double_support, senses.frequency
+        front, left = course.pivot, 1 - self._cycle.transfer
+        span = senses.foot(1 - self._cycle.stance).place - front
+        at_lift = (course.nominal + course.offset - front) * math.exp(-omega * (time - double / 2))
+        slope, pressure = -span / (double * omega), front + left * span
         reference = pressure + slope + (at_lift - slope) * math.exp(-omega * double * left)
         error = senses.capture_point - reference
-        wanted = pressure + (1 + _STANDING_GAIN) * error
+        most_rear = min(left, 1 - settings.least_force)  # the front foot keeps the rest
+        wanted = pressure + (1 + settings.standing_gain) * error
+        self._press(plan, wanted, self._cycle.stance, most_rear)
         # While the rear foot can still push a lagging body on, the transfer waits. Anything else
         # that is amiss takes a step to mend, so it hurries.
-        lag = along(error, span)
-        can_push = (
-            along(senses.capture_point - front, span) < left - 0.15 and self.waited < 2 * time
-        )
-        if lag > 0 and can_push:
+        lag, patience = along(error, span), 1.0
+        can_push = along(senses.capture_point - front, span) < left - settings.push_room
+        if lag > 0 and can_push and self._waited < settings.longest_wait * time:
             error -= lag * span
-            patience = 1 - smoothstep(lag * abs(span) / (_PATIENCE * leg) - 0.3)
-            self.waited += walk.elapsed
-        else:
-            patience = 1.0
-        plan.transfer_rate = (patience + min((abs(error) / (0.15 * leg)) ** 2, 3.0)) / double
-        plan.pressure, plan.excess = self._nearest(wanted, walk.stance, left), 0j
-        plan.foothold, plan.time_left = plan.nominal, time - double
+            behind = lag * abs(span) / (settings.patience * leg)
+            patience = 1 - smoothstep(behind - settings.patience_start)
+            self._waited += senses.elapsed
+        hurry = min((abs(error) / (settings.hurry * leg)) ** 2, settings.most_hurry)
+        plan.transfer_rate, plan.excess = (patience + hurry) / double, 0j
+        plan.foothold, plan.time_left = course.nominal, time - double
+
+    def _press(self, plan: StepPlan, wanted: complex, front: int, most_rear: float) -> None:
+        plan.pressure = self._nearest(wanted, front, most_rear)
+        share = self._rear_share
+        plan.ground = (1 - share) * self._floor(front) + share * self._floor(1 - front)
+
+    def _floor(self, side: int) -> float:
+        return self._feet.of(side).floor(self._senses.foot(side), self._able.biped.sole.real)
+
+    def _nearest(self, wanted: complex, front: int, most_rear: float) -> complex:
+        """The pressure nearest to `wanted` with at most `most_rear` of it on the other foot."""
+        start, half, axis = self._middle(front), self._half(front), self._senses.foot(front).axis
+        span, growth = self._middle(1 - front) - start, self._half(1 - front) - half
+        share, within = clip(along(wanted - start, span), 0.0, most_rear), 0j
+        for _ in range(2):  # alternate between the load's share and the place within the soles
+            within = boxed((wanted - start - share * span) / axis, half + share * growth) * axis
+            share = clip(along(wanted - within - start, span), 0.0, most_rear)
+        self._rear_share = share
+        return start + share * span + within
+
+    def _further(self) -> float:
+        return 0.0 if self._cycle.walking else self._able.standing_reach / 2
+
+    def _middle(self, side: int) -> complex:
+        """Of the part of a foot that may bear the pressure."""
+        foot, bearing = self._senses.foot(side), self._feet.of(side).bearing
+        if bearing == "sole":
+            return foot.place + (self._able.usable_middle + self._further()) * foot.axis
+        return foot.place + (1 if bearing == "toe" else -1) * self._able.biped.sole.real * foot.axis
+
+    def _half(self, side: int) -> complex:
+        """Half the size of that part."""
+        sole = self._able.usable_sole
+        return sole + self._further() if self._feet.of(side).bearing == "sole" else 1j * sole.imag

@@ -5,28 +5,22 @@ from collections.abc import Callable
 
 from surefoot._geometry import along
 from surefoot.errors import InputError
-from surefoot.walking._gait.build import Build
+from surefoot.walking._gait.abilities import Abilities
 
 HeightMap = Callable[[float, float], float]
-
-# All in legs.
-STAIR = 0.12  # a rise that the arch of an ordinary step would not clear
-_EDGE = 0.05  # ground that departs this much from a straight line has an edge
-_MARGIN = 0.04  # kept between a sole and an edge
-_SEARCH = 0.015  # between the places tried
-_FARTHEST = 0.5  # that a foothold is moved
-_LEAST_SUPPORT = 0.6  # share of a sole's length that must rest on a tread too short for all of it
-
-_ONWARD = range(round(_FARTHEST / _SEARCH))
-_EITHER_WAY = [0, *(way * count for count in _ONWARD[1:] for way in (1, -1))]
 
 
 class Ground:
     """The ground as a height map tells it. Places are complex."""
 
-    def __init__(self, height: HeightMap, build: Build) -> None:
-        self._height, self._leg = height, build.leg
-        self._half = build.foot_length / 2
+    def __init__(self, height: HeightMap, able: Abilities) -> None:
+        settings, leg = able.settings, able.biped.leg
+        self._height, self._half = height, able.biped.foot_length / 2
+        self._edge, self._clear = settings.edge * leg, self._half + settings.edge_margin * leg
+        self._resting = settings.least_support * self._half
+        count = round(settings.furthest_search / settings.search_step)
+        self._onward = [index * settings.search_step * leg for index in range(count)]
+        self._either_way = [0.0, *(way * each for each in self._onward[1:] for way in (1, -1))]
 
     def z(self, place: complex) -> float:
         value = float(self._height(place.real, place.imag))
@@ -36,26 +30,26 @@ class Ground:
 
     def _even(self, start: complex, end: complex) -> bool:
         bend = self.z(start) + self.z(end) - 2 * self.z((start + end) / 2)
-        return abs(bend) < _EDGE * self._leg
+        return abs(bend) < self._edge
 
     def fits(self, place: complex, axis: complex) -> bool:
         """Whether the whole sole rests on even ground, with a margin."""
-        reach = (self._half + _MARGIN * self._leg) * axis
+        reach = self._clear * axis
         return self._even(place - reach, place + reach)
 
     def _overhangs(self, place: complex, axis: complex) -> bool:
         """Whether enough of the sole rests on even ground, and the rest is over a drop."""
-        resting = _LEAST_SUPPORT * self._half * axis
-        reach = (self._half + _MARGIN * self._leg) * axis
+        resting = self._resting * axis
+        reach = self._clear * axis
         ends = max(self.z(place - reach), self.z(place + reach))
         even = self._even(place - resting, place + resting)
-        return even and ends < self.z(place) + _EDGE * self._leg
+        return even and ends < self.z(place) + self._edge
 
     def foothold(self, wanted: complex, axis: complex, *, onward: bool = False) -> complex:
         """The place for a sole nearest to `wanted` along `axis`; with `onward`, not before it."""
         for suits in (self.fits, self._overhangs):
-            for shift in _ONWARD if onward else _EITHER_WAY:
-                place = wanted + shift * _SEARCH * self._leg * axis
+            for shift in self._onward if onward else self._either_way:
+                place = wanted + shift * axis
                 if suits(place, axis):
                     return place
         return wanted
@@ -68,7 +62,7 @@ class Ground:
 
     def highest(self, start: complex, end: complex) -> float:
         """The top of the ground on the line between two places."""
-        count = max(math.ceil(abs(end - start) / (_EDGE * self._leg)), 1)
+        count = max(math.ceil(abs(end - start) / self._edge), 1)
         return max(self.z(start + (end - start) * i / count) for i in range(count + 1))
 
 
@@ -76,12 +70,15 @@ class FeltEdge(Ground):
     """A step up that a foot has met. Its edge lies somewhere between `before` and `beyond`."""
 
     def __init__(
-        self, before: complex, beyond: complex, axis: complex, rise: float, build: Build
+        self, before: complex, beyond: complex, axis: complex, rise: float, able: Abilities
     ) -> None:
-        super().__init__(lambda x, y: rise * (along(complex(x, y) - beyond, axis) > 0), build)
+        super().__init__(self._rise_at, able)
+        self._rise = rise
         self._beyond, self._axis, self._depth = beyond, axis, along(beyond - before, axis)
 
     def fits(self, place: complex, axis: complex) -> bool:
         past = along(place - self._beyond, self._axis)
-        clear = self._half + _MARGIN * self._leg
-        return past > clear or past < -self._depth - self._half
+        return past > self._clear or past < -self._depth - self._half
+
+    def _rise_at(self, x: float, y: float) -> float:
+        return self._rise * (along(complex(x, y) - self._beyond, self._axis) > 0)

@@ -1,8 +1,9 @@
-"""Motion primitives, and the loop that starts and ends them."""
+"""What a motion primitive must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable
 
+from surefoot.errors import InputError
 from surefoot.walking._gait.walk import Walk
 
 
@@ -10,7 +11,7 @@ class Primitive(ABC):
     """One part of the walk: a goal, recomputed on every tick, and when to start and to end.
 
     Attributes:
-        name: A primitive given to `Walker` replaces the one of the same name, or else is added.
+        name: A primitive given to a walker replaces the one of the same name, or else is added.
     """
 
     name: str
@@ -31,17 +32,12 @@ class Primitive(ABC):
         """Whether to end now. Asked on each tick while it is running."""
 
 
-def switch(primitives: Sequence[Primitive], walk: Walk) -> None:
-    """End the primitives that are done, then start those whose time has come."""
-    active, ended, started = walk._active, walk._ended, walk._started
-    ended.clear()
-    started.clear()
-    for primitive in primitives:
-        if primitive.name in active and primitive.ends(walk):
-            active.remove(primitive.name)
-            ended.add(primitive.name)
-    for primitive in primitives:
-        if primitive.name not in active and primitive.starts(walk):
-            active.add(primitive.name)
-            started.add(primitive.name)
-            primitive.begin(walk)
+def merged(built_in: list[Primitive], given: Iterable[Primitive]) -> list[Primitive]:
+    """The built-in primitives, with a user's in place of their namesakes or after them."""
+    primitives = {primitive.name: primitive for primitive in built_in}
+    for primitive in given:
+        named = isinstance(getattr(primitive, "name", None), str)
+        if not isinstance(primitive, Primitive) or not named:
+            raise InputError(f"{primitive!r} is not a Primitive with a name")
+        primitives[primitive.name] = primitive
+    return list(primitives.values())

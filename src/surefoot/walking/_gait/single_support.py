@@ -3,104 +3,118 @@
 import math
 
 from surefoot._geometry import along, boxed, clip, facing
-from surefoot.walking._gait.footholds import Reach, from_stance, to_stance
-from surefoot.walking._gait.ground import STAIR
-from surefoot.walking._gait.settings import SETTINGS
-from surefoot.walking._gait.walk import Walk
-
-_SHORTEST_HORIZON = 0.35  # in 1/ω: nearer its deadline than this, the pressure tries no harder
-_COMMITTED = 0.3  # the progress after which a foot keeps to the stair that it set out for
-_STRAYED = 0.1  # in legs: the error of the capture point that may change that stair
-_ON_STAIRS = 0.3  # share of the foothold's tolerance that is left, so that timing does more
-_LEISURE = 0.35  # share of a foot's acceleration that an unhurried step counts on
+from surefoot.body import Senses
+from surefoot.walking._gait.abilities import Abilities
+from surefoot.walking._gait.course import Course
+from surefoot.walking._gait.cycle import FeetGoals, StepCycle, StepPlan
+from surefoot.walking._gait.ground import Ground
+from surefoot.walking._gait.reach import from_stance, to_stance
+from surefoot.walking._gait.steering import Steering
 
 
 class SingleSupport:
-    """Fills in a walk's plan while a foot is in the air."""
+    """Fills in the plan while a foot is in the air."""
 
-    def __init__(self, walk: Walk, reach: Reach) -> None:
-        self._walk, self._build, self._reach = walk, walk._build, reach
+    _able: Abilities
+    _senses: Senses
+    _cycle: StepCycle
+    _feet: FeetGoals
 
-    def plan(self, offset: complex) -> None:
-        """`offset` is where from the nominal foothold the capture point is due."""
-        walk, build = self._walk, self._build
-        senses, plan, time = walk._senses, walk._plan, walk._steering.step_time
-        stance, omega, capture = senses.feet[walk.stance], senses.frequency, senses.capture_point
-        changeover = walk._steering.double_support / 2  # after the landing
-        due = (1 - walk.progress) * (time - 2 * changeover)
-        target = plan.nominal + offset
+    def __init__(self, able: Abilities, senses: Senses, cycle: StepCycle, feet: FeetGoals) -> None:
+        self._able, self._senses, self._cycle, self._feet = able, senses, cycle, feet
 
-        growth = math.exp(omega * (due + changeover))
-        gain = 1 / (max(growth, math.exp(_SHORTEST_HORIZON)) - 1)
-        middle = stance.place + build.usable_middle * stance.axis
-        wanted = gain * ((capture - middle) * growth - (target - middle))
-        within = boxed(wanted / stance.axis, build.usable_sole)
-        if walk.goals._support[walk.stance] == "toe":
-            within = complex(build.sole.real - build.usable_middle, within.imag)
-        plan.pressure = middle + within * stance.axis
-        plan.ground = walk._floor(walk.stance)
+    def step(self, plan: StepPlan, course: Course, steering: Steering) -> None:
+        able, settings, senses, side = (
+            self._able,
+            self._able.settings,
+            self._senses,
+            self._cycle.stance,
+        )
+        stance, omega, leg = senses.foot(side), senses.frequency, able.biped.leg
+        changeover = steering.double_support / 2  # after the landing
+        due = (1 - self._cycle.progress) * (steering.step_time - 2 * changeover)
+        target, growth = course.nominal + course.offset, math.exp(omega * (due + changeover))
+        self._press(plan, target, growth)
 
         # The growth that best meets the target, weighed against a change of the step's time.
-        lean = capture - plan.pressure
-        tolerance = SETTINGS.foothold_tolerance * (_ON_STAIRS if walk._steering.careful else 1.0)
-        stiffness = (tolerance * build.leg / (0.3 * growth)) ** 2
-        best = (abs(lean) ** 2 * along(target - plan.pressure, lean) + stiffness * growth) / (
-            abs(lean) ** 2 + stiffness
+        lean = senses.capture_point - plan.pressure
+        tolerance = settings.foothold_tolerance * (
+            settings.stair_tolerance if steering.careful else 1.0
         )
+        stiffness, pull = (
+            (tolerance * leg / (settings.time_tolerance * growth)) ** 2,
+            abs(lean) ** 2,
+        )
+        best = (pull * along(target - plan.pressure, lean) + stiffness * growth) / (
+            pull + stiffness
+        )
+        soonest = min(self._soonest(plan, course, steering), plan.time_left + senses.elapsed)
         left = math.log(max(best, 1.0)) / omega - changeover
-        left = clip(left, min(self._soonest(), plan.time_left + walk.elapsed), 1.3 * due)
-        plan.time_left = left = max(left, 0.0)
+        plan.time_left = left = max(clip(left, soonest, settings.longest_delay * due), 0.0)
 
         miss = plan.pressure + lean * math.exp(omega * (left + changeover)) - target
         # The next sole can make up a small miss, and lets the step be where it was asked for.
-        spare = 0.4 * build.usable_sole * max(1 - abs(miss) / (0.4 * build.leg), 0.0)
-        miss -= boxed(miss / stance.axis, spare) * stance.axis
-        wanted = to_stance(walk, plan.nominal + miss)
-        allowed = self._reach.nearest(wanted, plan.foothold_yaw - stance.yaw)
-        before, plan.foothold = plan.foothold, from_stance(walk, allowed)
-        plan.excess = (plan.nominal + miss - plan.foothold) / growth
-        self._settle(before, miss / growth)
+        small = max(1 - abs(miss) / (settings.small_miss * leg), 0.0)
+        miss -= (
+            boxed(miss / stance.axis, settings.next_sole * able.usable_sole * small) * stance.axis
+        )
+        wanted = to_stance(stance, side, course.nominal + miss)
+        allowed = course.reach.nearest(wanted, course.yaw - stance.yaw)
+        before, plan.foothold = plan.foothold, from_stance(stance, side, allowed)
+        plan.excess = (course.nominal + miss - plan.foothold) / growth
+        # The foothold is level with the stance foot, unless a map knows better.
+        plan.foothold_z, plan.clearance = plan.ground, 0.0
+        ground = course.ground
+        if ground is not None:
+            if steering.careful:
+                self._keep_off_edges(plan, course, ground, before, miss / growth)
+            # Only differences count, since an estimated height drifts.
+            plan.foothold_z += ground.z(plan.foothold) - ground.z(stance.place)
 
-    def _settle(self, before: complex, error: complex) -> None:
-        """Put the foothold on the ground: level with the stance foot, unless a map knows better."""
-        walk = self._walk
-        plan, ground, stance = walk._plan, walk._ground, walk._senses.feet[walk.stance]
-        plan.foothold_z, plan.clearance = walk._floor(walk.stance), 0.0
-        if ground is None:
-            return
-        if walk._steering.careful:
-            axis = facing(plan.foothold_yaw)
-            place = ground.foothold(plan.foothold, axis)
-            # A change of stair is too coarse a remedy for a small error of the capture point.
-            committed, leg = walk.progress > _COMMITTED, self._build.leg
-            kept = before if committed else plan.nominal
-            keeps = committed or abs(along(error, axis)) < _STRAYED * leg
-            if keeps and abs(ground.z(place) - ground.z(kept)) > STAIR * leg:
-                place = kept + 1j * axis * along(place - kept, 1j * axis)
-            plan.foothold = place
-            ends = max(ground.z(walk._lifted_from), ground.z(plan.foothold))
-            plan.clearance = ground.highest(walk._lifted_from, plan.foothold) - ends
-        # Only differences count, since an estimated height drifts.
-        plan.foothold_z += ground.z(plan.foothold) - ground.z(stance.place)
+    def _press(self, plan: StepPlan, target: complex, growth: float) -> None:
+        """The pressure within the sole that comes nearest to sending the capture point there."""
+        able, stance = self._able, self._senses.foot(self._cycle.stance)
+        goal = self._feet.of(self._cycle.stance)
+        gain = 1 / (max(growth, math.exp(able.settings.shortest_horizon)) - 1)
+        middle = stance.place + able.usable_middle * stance.axis
+        wanted = gain * ((self._senses.capture_point - middle) * growth - (target - middle))
+        within = boxed(wanted / stance.axis, able.usable_sole)
+        if goal.bearing == "toe":
+            within = complex(able.biped.sole.real - able.usable_middle, within.imag)
+        plan.pressure = middle + within * stance.axis
+        plan.ground = goal.floor(stance, able.biped.sole.real)
 
-    def _soonest(self) -> float:
+    def _keep_off_edges(
+        self, plan: StepPlan, course: Course, ground: Ground, before: complex, error: complex
+    ) -> None:
+        settings, leg, axis = self._able.settings, self._able.biped.leg, facing(course.yaw)
+        place: complex = ground.foothold(plan.foothold, axis)
+        # A change of stair is too coarse a remedy for a small error of the capture point.
+        committed = self._cycle.progress > settings.committed
+        kept = before if committed else course.nominal
+        keeps = committed or abs(along(error, axis)) < settings.strayed * leg
+        if keeps and abs(ground.z(place) - ground.z(kept)) > settings.stair * leg:
+            place = kept + 1j * axis * along(place - kept, 1j * axis)
+        start, plan.foothold = self._cycle.lifted_from, place
+        plan.clearance = ground.highest(start, place) - max(ground.z(start), ground.z(place))
+
+    def _soonest(self, plan: StepPlan, course: Course, steering: Steering) -> float:
         """The least time in which the swing foot can get to its foothold and come down."""
-        walk, build = self._walk, self._build
-        foot, plan = walk._senses.feet[1 - walk.stance], walk._plan
+        able, settings, leg = self._able, self._able.settings, self._able.biped.leg
+        foot = self._senses.foot(1 - self._cycle.stance)
         # Unless speed or balance demands it, a foot is not hurried so much that it would skid.
         haste = max(
-            abs(plan.foothold - plan.nominal) / (0.15 * build.leg),
-            1.5 * abs(walk._steering.eager_velocity) / build.top_speed,
+            abs(plan.foothold - course.nominal) / (settings.hasty_miss * leg),
+            settings.hasty_speed * abs(steering.eager_velocity) / able.top_speed,
         )
-        most = clip(haste**2, _LEISURE, 1.0) * build.swing_acceleration
-        way, fall = plan.foothold - foot.place, walk._senses.capture_point - plan.pressure
+        most = clip(haste**2, settings.leisure, 1.0) * able.swing_acceleration
+        way, fall = plan.foothold - foot.place, self._senses.capture_point - plan.pressure
         # A foot that has gone too far the way of the fall does better to land than to come back.
         way -= min(along(way, fall), 0.0) * fall
-        distance = max(abs(way) - 0.03 * build.leg, 0.0)
-        speed = along(foot.velocity, way) * abs(way)
-        across = (
-            (2 * math.sqrt(speed * speed / 2 + most * distance) - speed) / most if distance else 0.0
-        )
-        climb = math.sqrt(abs(plan.foothold_z - walk._lifted_z) / build.leg)
-        shortest = (1 - walk.progress) * (0.55 + 2.5 * climb) * build.time_scale
-        return max(across, shortest)
+        distance, across = abs(way) - settings.near_enough * leg, 0.0
+        if distance > 0:
+            speed = along(foot.velocity, way) * abs(way)
+            across = (2 * math.sqrt(speed * speed / 2 + most * distance) - speed) / most
+        climb = math.sqrt(abs(plan.foothold_z - self._cycle.lifted_z) / leg)
+        shortest = (settings.quickest_swing + settings.climb_time * climb) * able.biped.time_scale
+        return max(across, (1 - self._cycle.progress) * shortest)

@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 import numpy as np
@@ -11,19 +11,19 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number
 from surefoot._geometry import along, facing, shortened, wrapped
+from surefoot.body import biped_of, body_of
 from surefoot.control import Command, Kinematics, State
 from surefoot.errors import InputError
-from surefoot.walking._gait.build import measure
-from surefoot.walking._gait.senses import Senses
 from surefoot.walking._navigation.obstacles import Obstacle, as_obstacles, give_way
 from surefoot.walking._navigation.route import Polyline, plan_route
-from surefoot.walking._walker import Walker, WalkStatus
+from surefoot.walking._status import WalkStatus
+from surefoot.walking._steered import Steered
 
 Journey = Literal["idle", "moving", "arrived", "unreachable", "fallen"]
 
 
 @dataclass(frozen=True)
-class _Tuning:
+class _NavigatorSettings:
     """Lengths are in legs, and speeds in sqrt(g z)."""
 
     period: float = 0.04  # s between decisions, unless something changes
@@ -37,7 +37,7 @@ class _Tuning:
     aim: float = 0.5  # share of the tolerances within which it stops stepping
 
 
-_TUNING = _Tuning()
+_SETTINGS = _NavigatorSettings()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ class Navigator:
     Call its `step` in place of the walker's. With no goal it leaves the walker to its own setters.
 
     Args:
-        walker: The walker to steer.
+        walker: The `Humanoid` or `Walker` to steer.
         speed: The cruise speed in m/s. By default it suits the robot's size.
         radius: Of the disc that the robot is taken to fill, in m. By default it is measured.
         tolerance: How near to a goal it must stand, in m. By default 3% of the leg's length.
@@ -73,23 +73,22 @@ class Navigator:
 
     def __init__(
         self,
-        walker: Walker,
+        walker: Steered,
         *,
         speed: float | None = None,
         radius: float | None = None,
         tolerance: float | None = None,
         heading_tolerance: float = math.radians(2),
     ) -> None:
-        if not isinstance(walker, Walker):
-            raise InputError(f"walker must be a Walker, not {type(walker).__name__}")
+        if not isinstance(walker, Steered):
+            raise InputError(f"walker must be a Walker or a Humanoid, not {type(walker).__name__}")
         self.walker = walker
-        self._build = build = measure(walker.robot)
-        self._kinematics = Kinematics(walker.robot)
-        self._senses = Senses(self._kinematics, build)
-        cruise = _TUNING.cruise * build.com_height / build.time_scale
+        self._biped = biped = biped_of(walker.robot)
+        self._senses = body_of(walker).senses
+        cruise = _SETTINGS.cruise * biped.com_height / biped.time_scale
         self._speed = _positive("speed", speed, cruise)
-        self._radius = _positive("radius", radius, _body_radius(self._kinematics))
-        self._tolerance = _positive("tolerance", tolerance, 0.03 * build.leg)
+        self._radius = _positive("radius", radius, _body_radius(Kinematics(walker.robot)))
+        self._tolerance = _positive("tolerance", tolerance, 0.03 * biped.leg)
         self._heading_tolerance = number("heading_tolerance", heading_tolerance, above=0)
         self._waypoints: list[complex] = []
         self._forget()
@@ -115,7 +114,7 @@ class Navigator:
         """A snapshot of how the last tick went."""
         walking, place = self.walker.status, self._place
         return NavigationStatus(
-            **vars(walking),
+            **{each.name: getattr(walking, each.name) for each in fields(WalkStatus)},
             journey="fallen" if walking.fallen else self._journey,
             reason=self._reason,
             remaining=0.0 if self._route is None else self._route.remaining,
@@ -165,19 +164,21 @@ class Navigator:
 
     def step(self, state: State) -> Command:
         """One tick: steer the walker, then return its command."""
-        if self._time is None:  # the walker must see a state before it knows its starting heading
-            command = self.walker.step(state)
-            self._sense(state)
-            return command
-        due = not 0 <= getattr(state, "time", math.nan) - self._time < _TUNING.period
-        if (due or (self._stale and self._waypoints)) and self._sense(state) and self._waypoints:
-            self._navigate()
-        return self.walker.step(state)
+        if self._time is not None and self._senses.started:
+            due = not 0 <= self._senses.time - self._time < _SETTINGS.period
+            if due or (self._stale and self._waypoints):
+                self._sense()
+                if self._waypoints:
+                    self._navigate()
+        command = self.walker.step(state)
+        if self._time is None and self._senses.started:
+            self._sense()
+        return command
 
     def _forget(self) -> None:
         self._time: float | None = None
         self._place, self._heading, self._goal_heading = 0j, 0.0, None
-        self._step_time = 2 * self._build.time_scale
+        self._step_time = 2 * self._biped.time_scale
         self._stance: str | None = None
         self._stance_since = 0.0
         self.set_obstacles(())
@@ -188,39 +189,35 @@ class Navigator:
         self._route: Polyline | None = None
         self._journey, self._reason, self._settling = journey, "", False
 
-    def _sense(self, state: State) -> bool:
-        """Read the pose, time the steps and move the obstacles on."""
-        if not self._kinematics.update(state):
-            return False
-        self._senses.read(None, None)
-        left, right = self._senses.feet
+    def _sense(self) -> None:
+        """Take the pose from the walker's last tick, time the steps and move the obstacles on."""
+        time, (left, right) = self._senses.time, self._senses.feet
         self._place = (left.place + right.place) / 2
-        self._heading = wrapped(left.yaw + wrapped(right.yaw - left.yaw) / 2)
-        self._time, stance = state.time, self.walker.status.stance
+        self._heading = wrapped(self._senses.heading)
+        self._time, stance = time, self.walker.status.stance
         if stance != self._stance:
             if stance and self._stance:
-                self._step_time = max(state.time - self._stance_since, self._build.time_scale)
-            self._stance, self._stance_since = stance, state.time
+                self._step_time = max(time - self._stance_since, self._biped.time_scale)
+            self._stance, self._stance_since = stance, time
         if self._obstacles_time is not None:
-            self._centres += self._velocities * max(state.time - self._obstacles_time, 0.0)
-        self._obstacles_time = state.time
-        return True
+            self._centres += self._velocities * max(time - self._obstacles_time, 0.0)
+        self._obstacles_time = time
 
     def _navigate(self) -> None:
-        leg, speeds = self._build.leg, np.abs(self._velocities)
-        slow = speeds < _TUNING.creeping * self._speed
+        leg, speeds = self._biped.leg, np.abs(self._velocities)
+        slow = speeds < _SETTINGS.creeping * self._speed
         if self._route is not None:
-            strayed = self._route.advance(self._place, _TUNING.preview * leg)
-            self._stale |= strayed > _TUNING.stray * leg
+            strayed = self._route.advance(self._place, _SETTINGS.preview * leg)
+            self._stale |= strayed > _SETTINGS.stray * leg
         if self._stale or speeds[slow].any():
             self._plan(slow)
         if self._route is None:
             return
         error = self._waypoints[-1] - self._place
-        docking = max(self._route.remaining, abs(error)) < _TUNING.docking * leg
+        docking = max(self._route.remaining, abs(error)) < _SETTINGS.docking * leg
         if docking and self._settle(error):
             return
-        gain = _TUNING.approach / self._step_time
+        gain = _SETTINGS.approach / self._step_time
         if docking:
             # The feet may walk closer together than they stand, so one of them sets the line.
             aside = 1j * facing(self._heading)
@@ -228,13 +225,13 @@ class Navigator:
             velocity = shortened(gain * error, self._speed)
             heading = self._heading if self._goal_heading is None else self._goal_heading
         else:
-            way = self._route.direction(self._place, _TUNING.preview * leg)
+            way = self._route.direction(self._place, _SETTINGS.preview * leg)
             heading = cmath.phase(way)
             facing_it = max(math.cos(heading - self._heading), 0.0)
             speed = min(self._speed, gain * max(self._route.remaining, abs(error)))
             velocity = way * speed * (0.2 + 0.8 * facing_it**2)
         if not slow.all():
-            radii = self._radii + ~slow * 2 * _TUNING.margin * leg
+            radii = self._radii + ~slow * 2 * _SETTINGS.margin * leg
             offsets = self._centres - self._place
             velocity = give_way(velocity, self._speed, offsets, self._velocities, radii)
         self._drive(velocity, heading)
@@ -243,7 +240,7 @@ class Navigator:
         if self._route is not None:
             del self._waypoints[: self._route.passed]
         discs = self._centres[slow], self._radii[slow]
-        found = plan_route(self._place, self._waypoints, *discs, _TUNING.margin * self._build.leg)
+        found = plan_route(self._place, self._waypoints, *discs, _SETTINGS.margin * self._biped.leg)
         self._stale = False
         if isinstance(found, Polyline):
             self._route, self._journey, self._reason = found, "moving", ""
@@ -264,7 +261,7 @@ class Navigator:
                 self._halt()
                 self._end("arrived")
                 return True
-        elif off <= _TUNING.aim and not self._settling:
+        elif off <= _SETTINGS.aim and not self._settling:
             self._settling = True
             self._drive(0j, self._heading + turn, stepping=False)
         return self._settling
@@ -272,7 +269,7 @@ class Navigator:
     def _beside(self, side: str) -> complex:
         """Where the robot would stand if it brought its other foot alongside this one."""
         foot, inward = self._senses.feet[side == "right"], 1j if side == "right" else -1j
-        return foot.place + inward * foot.axis * self._build.width / 2
+        return foot.place + inward * foot.axis * self._biped.width / 2
 
     def _halt(self) -> None:
         self._settling = False
@@ -286,7 +283,7 @@ class Navigator:
         walker, local = self.walker, velocity / facing(self._heading) or 1e-6 * stepping
         walker.set_velocity(forward=local.real, left=local.imag)
         now = walker.gait.direction
-        walker.set_gait(direction=now + wrapped(heading - walker._walk._start_yaw - now))
+        walker.set_gait(direction=now + wrapped(heading - self._senses.start_heading - now))
 
 
 def _positive(name: str, value: float | None, default: float) -> float:

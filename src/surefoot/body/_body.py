@@ -1,0 +1,175 @@
+"""One tick of the one body: State → Senses → Skill → Targets → WholeBody → Command."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from surefoot._geometry import hull_of, margin_within
+from surefoot.body._anatomy import Anatomy
+from surefoot.body._handover import Handover
+from surefoot.body._hands import Hands
+from surefoot.body._ranks import RankTable
+from surefoot.body._senses import Senses
+from surefoot.body._targets import Targets
+from surefoot.body._whole_body import WholeBody
+from surefoot.control import BodyController, Command, Load, State, Status
+
+_BRIDGE: float = 0.6  # in sqrt(z/g): the time in which the torques pass from one answer to another
+_SHORT_BRIDGE: float = 0.15  # the same within a skill, whose balance counts on them soon
+
+
+class Skill:
+    """One thing that the body can do. It reads `Senses`, writes `Targets`, and touches no task.
+
+    Attributes:
+        table: The tasks that follow its targets.
+        fall_height: It has fallen with its CoM lower than this share of the standing height, or
+            as far as that outside its feet.
+        fall_tilt: Likewise with its pelvis tilted by more than this, in rad.
+    """
+
+    table: RankTable
+    fall_height: float
+    fall_tilt: float
+
+    def reset(self) -> None:
+        """Forget all orders and earlier ticks."""
+
+    def enter(self, senses: Senses, targets: Targets) -> None:
+        """Take the body over as it is, with its feet on the ground."""
+
+    def update(self, senses: Senses, targets: Targets, leaving: bool) -> None:
+        """Write this tick's targets. While `leaving`, make for a state that another can take."""
+        raise NotImplementedError
+
+    def may_leave(self) -> bool:
+        """Whether the last tick left the body in such a state."""
+        return True
+
+    def finished(self) -> bool:
+        """Whether it has done what it was given, for a skill that comes to an end."""
+        return False
+
+    def phase(self) -> str:
+        return "standing"
+
+
+class Body:
+    """Owns what every skill shares: bad input, the stop, the fall, the hands and hand-overs.
+
+    Attributes:
+        skill: The active one.
+        wanted: The one that takes over as soon as the active one may leave.
+        afterwards: The one that is wanted once the active one has finished.
+        ticked: Whether the active skill has had a tick.
+    """
+
+    anatomy: Anatomy
+    whole_body: WholeBody
+    controller: BodyController
+    senses: Senses
+    targets: Targets
+    hands: Hands
+    skill: Skill
+    wanted: Skill
+    afterwards: Skill
+    ticked: bool
+    fallen: bool
+    stopped: bool
+    _skills: list[Skill]
+    _handover: Handover | None
+    _arms_alone: bool
+
+    def __init__(
+        self,
+        anatomy: Anatomy,
+        skills: Sequence[Skill],
+        dt: float,
+        *,
+        loads: Sequence[Load] = (),
+        **options: Any,
+    ) -> None:
+        """It starts in the first of `skills`. `options` are the controller's."""
+        self.anatomy, self._skills = anatomy, list(skills)
+        self.whole_body = WholeBody(anatomy, skills[0].table, dt, loads, options)
+        for skill in skills[1:]:
+            self.whole_body.prepare(skill.table, None)
+        self.controller = self.whole_body.controller
+        self.senses = Senses(self.controller.kinematics, anatomy, dt, list(loads))
+        self.targets = Targets(anatomy)
+        self.hands = Hands(anatomy, self.controller.kinematics, self.targets)
+        self.reset()
+
+    def reset(self) -> None:
+        for skill in self._skills:
+            skill.reset()
+        self.skill = self.wanted = self.afterwards = self._skills[0]
+        self._use(self.skill.table)
+        self.controller.reset()
+        self.senses.reset()
+        self.targets.clear()
+        self.hands.release(())
+        self.ticked = self.fallen = self.stopped = False
+        self._handover = None
+
+    def bridge(self) -> None:
+        """Let the torques pass smoothly from the last command to whatever comes next."""
+        self.controller.bridge(_BRIDGE * self.anatomy.time_scale)
+
+    def phase(self) -> str:
+        return "fallen" if self.fallen else self.skill.phase() if self.ticked else "standing"
+
+    def step(self, state: State) -> Command:
+        senses, targets = self.senses, self.targets
+        usable = self.controller.observe(state) is not None
+        if usable:
+            senses.read(state, targets.lone_foot())
+            self.fallen = self.fallen or self._has_fallen()
+        if self.stopped:
+            return self.controller.brake(Status.STOPPED)
+        if not usable:
+            return self.controller.brake(Status.INVALID_INPUT)
+        if self.fallen:
+            return self.controller.brake(Status.FALLEN)
+        taking_over = self._choose_skill()
+        self.skill.update(senses, targets, self.wanted is not self.skill)
+        self.ticked = True
+        if targets.abrupt:
+            self.controller.bridge(_SHORT_BRIDGE * self.anatomy.time_scale)
+        if taking_over:
+            self._handover = Handover(self.anatomy, senses, targets)
+        if self._handover is not None and not self._handover.ease(targets, senses.elapsed):
+            self._handover = None
+        if self.hands.busy:
+            self.hands.aim(self._arms_alone)
+        senses.last = command = self.whole_body.solve(targets)
+        return command
+
+    def _choose_skill(self) -> bool:
+        """Enter the wanted skill if its turn has come. Returns whether it follows another."""
+        if self.wanted is self.skill and self.skill.finished():
+            self.wanted = self.afterwards
+        switching = self.wanted is not self.skill and (not self.ticked or self.skill.may_leave())
+        if switching or not self.ticked:
+            self.skill, self.senses.last = self.wanted, None
+            self.targets.clear()
+            self.skill.enter(self.senses, self.targets)
+        if self.skill.table is not self.whole_body.table:
+            self._use(self.skill.table)
+            self.bridge()
+        return switching and self.ticked
+
+    def _use(self, table: RankTable) -> None:
+        self.whole_body.use(table)
+        self._arms_alone = table.arms_alone
+
+    def _has_fallen(self) -> bool:
+        senses, skill = self.senses, self.skill
+        least = skill.fall_height * self.anatomy.com_height
+        if senses.com_z - senses.ground < least or senses.uprightness < math.cos(skill.fall_tilt):
+            return True
+        furthest = least + self.anatomy.sole_radius
+        for index in range(len(senses.feet)):
+            if abs(senses.com - senses.foot(index).place) < furthest:
+                return False
+        return margin_within(hull_of([foot.place for foot in senses.feet]), senses.com) < -furthest

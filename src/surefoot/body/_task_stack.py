@@ -1,0 +1,229 @@
+"""The tasks of one rank table, and how `Targets` reach them on each tick."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from surefoot.body._anatomy import Anatomy
+from surefoot.body._ranks import RankTable, Role
+from surefoot.body._roles import tasks_for
+from surefoot.body._targets import FootTarget, Numbers, Targets
+from surefoot.control import Contact, Task, aim, aim_posture
+
+
+class Feed:
+    """Tasks that follow one motion. They are off while it is empty."""
+
+    tasks: list[Any]
+    _last: Numbers
+
+    def __init__(self, tasks: list[Any]) -> None:
+        self.tasks, self._last = tasks, ()
+        for task in tasks:
+            task.enabled = False
+
+    def switch(self, motion: Numbers) -> bool:
+        """Turn the tasks on or off. Returns whether they have a new motion to follow."""
+        if motion is self._last:
+            return False
+        if bool(motion) != bool(self._last):
+            for task in self.tasks:
+                task.enabled = bool(motion)
+        self._last = motion
+        return bool(motion)
+
+    def give(self, motion: Numbers) -> None:
+        if self.switch(motion):
+            for task in self.tasks:
+                aim(task, motion)
+
+
+class FootFeed:
+    """A foot's contacts and tasks, of which each way of bearing uses some."""
+
+    bearing: str
+    _contacts: Mapping[str, Contact]
+    _position: Feed
+    _orientation: Feed
+    _pitch: Feed
+    _least: float
+    _most: float
+    _slip: Numbers
+
+    def __init__(
+        self, contacts: Mapping[str, Contact], position: Feed, orientation: Feed, pitch: Feed
+    ) -> None:
+        self._contacts, self.bearing = contacts, ""
+        self._position, self._orientation, self._pitch = position, orientation, pitch
+
+    def give(self, target: FootTarget) -> bool:
+        """Returns whether its contact has changed."""
+        bearing = target.bearing
+        changed = bearing != self.bearing
+        if changed:
+            self.bearing = bearing
+            for name, contact in self._contacts.items():
+                contact.enabled = name == bearing
+        in_air = bearing == "air"
+        self._position.give(target.position if in_air else ())
+        self._orientation.give(target.orientation if in_air else ())
+        self._pitch.give(() if in_air or bearing == "sole" else target.orientation)
+        if in_air:
+            return changed
+        if changed or target.least_force != self._least or target.most_force != self._most:
+            contact = self._contacts[bearing]
+            self._least, self._most = target.least_force, target.most_force
+            contact.min_force, contact.max_force = self._least, self._most
+        if changed or target.slip is not self._slip:
+            self._slip = target.slip
+            self._contacts[bearing].velocity = target.slip or (0.0,) * 6
+        return changed
+
+
+class TaskStack:
+    """Builds a table's tasks, and sets them from `Targets`.
+
+    Attributes:
+        ranks: By name, the levels of tasks.
+        guests: Whether a user's tasks are among its ranks, so that the limbs need guarding.
+    """
+
+    table: RankTable
+    ranks: dict[str, list[list[Task]]]
+    guests: bool
+    _roles: dict[Role, list[Any]]
+    _ankles: list[tuple[str, ...]]
+    _feet: list[FootFeed]
+    _hands: list[Feed]
+    _pressure: Feed
+    _com: Feed
+    _pelvis_height: Feed
+    _pelvis: Feed
+    _trunk: Feed
+    _momentum: Feed
+    _posture: list[Any]
+    _forces: list[Any]
+    _hand_weight: float
+    _effort: float
+    _firmness: float
+    _guarding: int
+
+    def __init__(self, table: RankTable, anatomy: Anatomy) -> None:
+        self.table, self.guests, self._roles = table, False, {}
+        self.ranks = {
+            name: [[task for each in level for task in self._made(each, anatomy)] for level in rank]
+            for name, rank in table.ranks.items()
+        }
+        self._feet = [
+            FootFeed(
+                contacts,
+                Feed(self._played("foot position")[index : index + 1]),
+                Feed(self._played("foot orientation")[index : index + 1]),
+                Feed(self._played("foot pitch")[index : index + 1]),
+            )
+            for index, contacts in enumerate(table.feet)
+        ]
+        self._hands = [Feed([task]) for task in self._played("hands")]
+        self._hand_weight = table.tuning["hands"].weight if self._hands else 0.0
+        self._pressure = Feed(self._played("pressure"))
+        self._com = Feed(self._played("com") + self._played("com height"))
+        self._pelvis_height = Feed(self._played("pelvis height"))
+        self._pelvis = Feed(self._played("pelvis") + self._played("base"))
+        self._trunk = Feed(self._played("trunk"))
+        self._momentum = Feed(self._played("momentum"))
+        self._posture, self._forces = self._played("posture"), self._played("forces")
+        self._ankles = [
+            foot.joints[foot.joints.index(knees[-1]) + 1 :] if knees[-1] in foot.joints else ()
+            for foot, knees in zip(anatomy.robot.feet, anatomy.limbs.knees, strict=False)
+            if table.free_planted_ankles
+        ]
+        self._effort = self._firmness = 1.0
+        self.refresh()
+
+    def _made(self, entry: Role | Task, anatomy: Anatomy) -> list[Any]:
+        if not isinstance(entry, str):
+            return [entry]
+        self._roles[entry] = tasks_for(entry, self.table, anatomy)
+        return self._roles[entry]
+
+    def _played(self, role: Role) -> list[Any]:
+        return self._roles.get(role, [])
+
+    def refresh(self) -> None:
+        """Set the contacts afresh on the next tick: another stack may share them."""
+        for foot in self._feet:
+            foot.bearing = ""
+        self._guarding = -1
+
+    def apply(self, targets: Targets) -> bool:
+        """Returns whether the contacts have changed."""
+        changed = False
+        for index in range(len(self._feet)):
+            foot: FootFeed = self._feet[index]
+            changed |= foot.give(targets.foot(index))
+        if changed and self._ankles:
+            self._free_planted_ankles()
+        if self._pressure.switch(targets.pressure):
+            for task in self._pressure.tasks:
+                task.target = targets.pressure
+        self._com.give(targets.com)
+        self._pelvis_height.give(targets.pelvis_height)
+        self._pelvis.give(targets.pelvis)
+        self._trunk.give(targets.trunk)
+        for task in self._posture:
+            aim_posture(task, targets.posture)
+        self._aim_momentum(targets)
+        self._aim_hands(targets)
+        if self._forces:
+            self._aim_forces(targets.wrenches)
+        if targets.firmness != self._firmness:
+            self._soften(targets.firmness)
+        return changed
+
+    def _free_planted_ankles(self) -> None:
+        self._played("joint limits")[0].free = [
+            joint
+            for foot, ankle in zip(self._feet, self._ankles, strict=True)
+            if foot.bearing != "air"
+            for joint in ankle
+        ]
+
+    def _aim_momentum(self, targets: Targets) -> None:
+        if self._momentum.switch(targets.momentum):
+            for task in self._momentum.tasks:
+                task.target, task.rate = targets.momentum[:3], targets.momentum[3:]
+        if targets.momentum_effort != self._effort:
+            self._effort = targets.momentum_effort
+            for task in self._momentum.tasks:
+                task.weight = self._effort * self.table.tuning["momentum"].weight
+
+    def _aim_hands(self, targets: Targets) -> None:
+        guarding = self.guests
+        for index in range(len(self._hands)):
+            feed: Feed = self._hands[index]
+            hand = targets.hand(index)
+            if feed.switch(hand.position):
+                task = feed.tasks[0]
+                aim(task, hand.position)
+                task.goal, task.weight = hand.goal, hand.effort * self._hand_weight
+            guarding |= bool(hand.position)
+        if guarding != self._guarding:
+            self._guarding = guarding
+            for task in self._played("limb stretch"):
+                task.enabled = guarding
+
+    def _aim_forces(self, wrenches: Any) -> None:
+        for index, task in enumerate(self._forces):
+            task.enabled = wrenches is not None and task.contact.enabled
+            if task.enabled:
+                task.force, task.moment = wrenches[index, :3], wrenches[index, 3:]
+
+    def _soften(self, firmness: float) -> None:
+        self._firmness = firmness
+        for role, tuning in self.table.tuning.items():
+            rate = math.sqrt(firmness) * tuning.frequency
+            for task in self._played(role) if tuning.softens else ():
+                if role == "momentum":
+                    task.gain = rate
+                else:
+                    task.stiffness, task.damping = rate * rate, 2 * rate

@@ -1,0 +1,258 @@
+"""The whole robot, as one controller."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from surefoot._arguments import number
+from surefoot.balance import Planted, StabiliserLike
+from surefoot.body import Body, Shortfall, biped_of
+from surefoot.control import Load, Task
+from surefoot.errors import InputError
+from surefoot.humanoid._status import HumanoidStatus
+from surefoot.robot import Robot
+from surefoot.walking import (
+    SETTINGS,
+    Abilities,
+    Foothold,
+    FootstepSkill,
+    GaitSkill,
+    Primitive,
+    Steered,
+    require_flat_feet,
+    strict_table,
+    walking_status,
+)
+
+_SINGULARITY_DAMPING = 0.4  # below the usual, which holds back the trunk's swing in a recovery
+_JUMP = 0.1  # in legs: a hand's target that moves further than this at once is eased in
+_OWN_TASK = "a task of your own"
+
+
+class Humanoid(Steered):
+    """Makes a biped stand, walk, reach, plant its feet and take given footholds.
+
+    Any setter may be called at any tick, before the first too, and the motion stays smooth. Limits
+    rank above balance, balance above the hands, and the hands above the posture: nothing lower
+    costs anything higher. It has all of `Walker`'s methods and status fields.
+
+    Args:
+        robot: A biped.
+        dt: The time between ticks, in s.
+        primitives: Each replaces the gait's built-in primitive of its name, or else is added.
+        loads: Known wrenches on the robot, such as what it carries, which balance allows for.
+        soft_start: The time over which the torques rise after a reset, in s.
+        max_torque_rate: In N m/s, one number or one for each joint.
+    """
+
+    def __init__(
+        self,
+        robot: Robot,
+        dt: float = 0.002,
+        *,
+        primitives: Iterable[Primitive] = (),
+        loads: Iterable[Load] = (),
+        soft_start: float = 0.0,
+        max_torque_rate: ArrayLike = math.inf,
+    ) -> None:
+        able, dt = Abilities(biped_of(robot), SETTINGS), number("dt", dt, above=0)
+        self._gait = gait = GaitSkill(able, strict_table(able, dt), dt, primitives)
+        self._footsteps = FootstepSkill(able, dt, strict=True)
+        self._planted = Planted(able.biped, dt, zmp_limits=True)
+        self._stabiliser: StabiliserLike = "cmp"
+        self._distributor: str | None = None
+        self._planted.skill.use(*self._planted.choose(self._stabiliser, self._distributor))
+        self._soft_start, self._loads = soft_start, list(loads)
+        self._body = body = Body(
+            able.biped,
+            [gait, self._planted.skill, self._footsteps],
+            dt,
+            loads=self._loads,
+            soft_start=soft_start,
+            max_torque_rate=max_torque_rate,
+            singularity_damping=_SINGULARITY_DAMPING,
+        )
+        super().__init__(body, gait)
+
+    @property
+    def ranks(self) -> tuple[str, ...]:
+        """Highest first: "limits", "balance", "hands" and "posture", and your tasks by name."""
+        return tuple(self._body.whole_body.ranks)
+
+    @property
+    def status(self) -> HumanoidStatus:
+        """A snapshot of how the last tick went."""
+        body, gait, balance = self._body, self._gait, None
+        fields: dict[str, Any] = {"phase": body.phase(), "fallen": body.fallen}
+        if body.skill is self._gait:
+            mode, fields = "free", walking_status(body, gait)
+        elif body.skill is self._planted.skill:
+            mode, balance = "planted", self._planted.status(body)
+            fields["shortfalls"] = balance.shortfalls
+        else:
+            mode = "footholds"
+            if not body.fallen:
+                fields |= self._footsteps.step_status()
+                fields["shortfalls"] = body.hands.shortfalls()
+        if body.ticked and not body.fallen:
+            fields["shortfalls"] = (*self._waiting(mode), *fields["shortfalls"])
+            fields["held_back"] = bool(fields["shortfalls"])
+        return HumanoidStatus(**fields, mode=mode, balance=balance)
+
+    def set_velocity(self, *, forward: float = 0.0, left: float = 0.0, turn: float = 0.0) -> None:
+        """Walk at `forward` and `left` m/s in the heading's axes, turning left at `turn` rad/s.
+
+        Zeros bring it to a stand. A command that is too much is held to what is safe. Any other
+        than zeros gives up the footholds of `step_on`; on planted feet it waits for `free_feet`.
+        """
+        super().set_velocity(forward=forward, left=left, turn=turn)
+        self._heed_steering()
+
+    def set_gait(
+        self,
+        *,
+        speed: float | None = None,
+        height: float | None = None,
+        length: float | None = None,
+        direction: float | None = None,
+    ) -> None:
+        """Change any of the parameters of `Gait`. One left out stays as it is.
+
+        A positive `speed` starts a walk straight ahead, as `set_velocity` does, and zero ends it.
+        """
+        super().set_gait(speed=speed, height=height, length=length, direction=direction)
+        self._heed_steering()
+
+    def reach(self, *, left: ArrayLike | None = None, right: ArrayLike | None = None) -> None:
+        """Move hands to world points (3,). One left out is unchanged.
+
+        On free feet they go as far as the arms reach. On planted feet the body leans and squats.
+        """
+        self._body.hands.reach(left, right)
+        self._ease_hands()
+
+    def release(self, *hands: str) -> None:
+        """Let "left", "right" or, by default, both hands go free again."""
+        self._body.hands.release(hands)
+        self._ease_hands()
+
+    def add(self, task: Task, *, above: str | None = None, below: str | None = None) -> None:
+        """Fade in a task or a limit, as a strict level of its own.
+
+        Args:
+            task: It stays through a `reset`, until `remove`.
+            above: One of `ranks`, which it goes just above. By default, "posture".
+            below: Or the one that it goes just below.
+        """
+        if above is not None and below is not None:
+            raise InputError("give a task its rank by `above` or by `below`, not both")
+        self._planted.require_solver(_OWN_TASK)
+        rank = below if below is not None else "posture" if above is None else above
+        self._body.whole_body.add(task, rank, below is not None)
+
+    def remove(self, task: Task) -> None:
+        """Fade out a task that was added."""
+        self._body.whole_body.remove(task)
+
+    def plant_feet(
+        self,
+        *,
+        stabiliser: StabiliserLike | None = None,
+        distributor: str | None = None,
+        synergies: Sequence[str] | None = None,
+    ) -> None:
+        """Come to a stand, and then take no step until `free_feet`, whatever pushes it.
+
+        The arguments are those of `Balancer`. One left out stays as it is.
+        """
+        body, skill = self._body, self._planted.skill
+        yielding = None if synergies is None else skill.choreography.checked(synergies)
+        if stabiliser is not None or distributor is not None:
+            chosen = self._stabiliser if stabiliser is None else stabiliser
+            shared = self._distributor if distributor is None else distributor
+            parts = self._planted.choose(chosen, shared, solver_for=self._needs_solver())
+            body.whole_body.prepare(parts[-1], skill.table)
+            skill.use(*parts)
+            self._stabiliser, self._distributor = parts[0], shared
+        if yielding is not None:
+            skill.choreography.yield_along(yielding)
+        body.wanted = body.afterwards = skill
+
+    def free_feet(self) -> None:
+        """Let it step again: on any footholds that wait, or else as it is steered."""
+        body = self._body
+        if body.afterwards is not self._gait:
+            body.afterwards = self._gait
+            body.wanted = self._footsteps if self._footsteps.waiting else self._gait
+            self._planted.skill.choreography.forget_orders()
+
+    def set_synergies(
+        self,
+        *,
+        ankle: float | None = None,
+        lateral_ankle: float | None = None,
+        hip: float | None = None,
+        load: float | None = None,
+        twist: float | None = None,
+    ) -> None:
+        """Plant the feet, and move along synergies as `Balancer` does, until `free_feet`."""
+        self._planted.set_synergies(
+            ankle=ankle, lateral_ankle=lateral_ankle, hip=hip, load=load, twist=twist
+        )
+        self.plant_feet()
+
+    def stand_on(self, foot: str, *, lift: float = 1.0) -> None:
+        """Plant the feet, and stand on the "left", the "right" or "both" as `Balancer` does."""
+        self._planted.stand_on(foot, lift)
+        self.plant_feet()
+
+    def step_on(self, footholds: Iterable[Foothold]) -> None:
+        """Come to a stand, step on `footholds` in order, and stand on the last.
+
+        This sets the velocity to zero. Footholds under way come first, and on planted feet these
+        wait for `free_feet`. `plant_feet` or a velocity ends them after the step under way.
+        """
+        require_flat_feet(self._gait.able)
+        self._footsteps.add(footholds)
+        self._gait.steering.set_velocity(0j, 0.0)
+        if self._footsteps.waiting and self._body.afterwards is self._gait:
+            self._body.wanted = self._footsteps
+
+    def _heed_steering(self) -> None:
+        if self._gait.steering.speed or self._gait.steering.turn:
+            self._footsteps.cancel()
+            self._body.wanted = self._body.afterwards
+
+    def _ease_hands(self) -> None:
+        if self._body.hands.jump > _JUMP * self._gait.able.biped.leg:
+            self._body.bridge()
+
+    def _needs_solver(self) -> str:
+        """What, if anything, rules out a stabiliser that does without it."""
+        choreography = self._planted.skill.choreography
+        needs = {
+            _OWN_TASK: any(self._body.whole_body.ranks.values()),
+            "a soft start": self._soft_start,
+            "a known load": self._loads,
+            "standing on one leg": choreography.side or choreography.lifted is not None,
+        }
+        return next((name for name, needed in needs.items() if needed), "")
+
+    def _waiting(self, mode: str) -> list[Shortfall]:
+        """The commands that wait for the feet."""
+        body, steering = self._body, self._gait.steering
+        planted = body.afterwards is not self._gait
+        reason = "the feet are planted" if planted else "it must first stand on both feet"
+        found = list(self._footsteps.shortfalls(reason))
+        if planted or mode != "free":
+            asked = (
+                ("velocity", abs(steering.asked()), "m/s"),
+                ("turn", abs(steering.turn), "rad/s"),
+            )
+            found += [Shortfall(*each, reason) for each in asked if each[1]]
+        if planted and mode != "planted":
+            speed = abs(body.senses.com_velocity)
+            found.append(Shortfall("plant_feet", speed, "m/s", "it is still coming to a stand"))
+        return found

@@ -1,0 +1,23 @@
+"""How a humanoid stands."""
+
+from dataclasses import dataclass
+
+from surefoot.balance import BalanceStatus
+from surefoot.walking import WalkStatus
+
+
+@dataclass(frozen=True, kw_only=True)
+class HumanoidStatus(WalkStatus):
+    """A walker's status, and what the feet are doing. Only a `Humanoid` makes one.
+
+    On planted feet the `phase` is one of `BalanceStatus`. On footholds it is "standing",
+    "double_support" or "swing".
+
+    Attributes:
+        mode: "free" (it steps as steered, and to keep its balance), "planted" or "footholds". It
+            follows a command once the feet allow.
+        balance: How it stands while planted; otherwise `None`.
+    """
+
+    mode: str = "free"
+    balance: BalanceStatus | None = None

@@ -1,0 +1,101 @@
+"""The gait: walking as steered, and stepping to keep balance."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from surefoot.body import RankTable, Senses, SwingPath, Targets
+from surefoot.walking._gait import primitives
+from surefoot.walking._gait.abilities import Abilities
+from surefoot.walking._gait.carriage import Carriage
+from surefoot.walking._gait.cycle import FeetGoals
+from surefoot.walking._gait.endings import Endings
+from surefoot.walking._gait.footwork import Footwork
+from surefoot.walking._gait.ground import Ground, HeightMap
+from surefoot.walking._gait.legs import Legs
+from surefoot.walking._gait.planner import Planner
+from surefoot.walking._gait.primitive import Primitive, merged
+from surefoot.walking._gait.primitive_skill import PrimitiveSkill
+
+
+class GaitSkill(PrimitiveSkill):
+    """Joins the planner, which balances, to the primitives, which shape the step."""
+
+    footwork: Footwork
+    carriage: Carriage
+    endings: Endings
+    _planner: Planner | None
+    _feet: FeetGoals
+    _legs: Legs
+    _map: Ground | None
+    _dt: float
+    _setting_off: bool
+
+    def __init__(
+        self, able: Abilities, table: RankTable, dt: float, own: Iterable[Primitive]
+    ) -> None:
+        """`own` are the user's primitives."""
+        built_in = [
+            primitives.FootContact(),
+            primitives.WeightTransfer(),
+            primitives.LegBending(),
+            primitives.LegStretching(),
+            primitives.ForwardInclination(),
+            primitives.UprightTrunk(),
+            primitives.ArmSwing(),
+        ]
+        PrimitiveSkill.__init__(self, able, merged(built_in, own))
+        self.table, self._dt, self._map, self._planner = table, dt, None, None
+
+    def set_height_map(self, height: HeightMap | None) -> None:
+        self._map = None if height is None else Ground(height, self.able)
+        if self._planner is not None:
+            self._planner.course.know(self._map)
+
+    def enter(self, senses: Senses, targets: Targets) -> None:
+        PrimitiveSkill.enter(self, senses, targets)
+        able, steering, cycle = self.able, self.steering, self.cycle
+        self._feet, self._setting_off = FeetGoals(), False
+        self._planner = Planner(able, senses, steering, cycle, self._feet)
+        plan, course = self._planner.plan, self._planner.course
+        course.know(self._map)
+        course.begin()
+        rate = 2 * self.table.tuning["foot pitch"].frequency
+        paths = [SwingPath(able.biped, self._dt, able.swing_acceleration, rate) for _ in range(2)]
+        self.footwork = Footwork(able, senses, steering, cycle, self._feet, plan)
+        self.carriage = Carriage(able, senses, steering, cycle, plan, course)
+        self._legs = Legs(able, senses, cycle, plan, course, paths)
+        self.endings = Endings(able, senses, steering, cycle, self._legs)
+
+    def overdue(self) -> str:
+        return self.endings.overdue if self.cycle.walking else ""
+
+    def swing_velocity(self) -> tuple[float, ...]:
+        return self._legs.swing_velocity()
+
+    def decide(self) -> None:
+        planner = self._planner
+        assert planner is not None
+        if not self.cycle.walking:
+            self._setting_off = planner.start_if_needed()
+        elif "foot_contact" in self.active and planner.course.feel_edge():
+            self.footwork.step_back()
+            planner.course.begin()
+
+    def plan(self) -> None:
+        planner = self._planner
+        assert planner is not None
+        if "foot_contact" in self.started:
+            planner.count_step()
+        planner.update()
+        self.footwork.rest()
+        if not self.cycle.walking:
+            self.walk.goals.pelvis_height = self.carriage.standing_height()
+
+    def write(self, targets: Targets) -> None:
+        goals, footwork = self.walk.goals, self.footwork
+        self._legs.write(targets, self._feet, goals, footwork.arch, footwork.rear_load)
+        self.carriage.write(targets, goals)
+        targets.abrupt, self._setting_off = self._setting_off, False
+        targets.posture[0] = goals.joints
+        np.multiply(self.arm_swing, self.arm_rate, targets.posture[1])
