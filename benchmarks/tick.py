@@ -14,6 +14,7 @@ PlaCo pins Pinocchio, so it needs an environment of its own. Without `make bench
 import argparse
 import os
 import time
+from itertools import pairwise
 
 import numpy as np
 from _placo import Placo
@@ -38,8 +39,9 @@ def time_both(
         for state, targets in zip(run.states[:skipped], run.targets, strict=False):
             order(*targets)
             control.step(state)
-        for first in range(0, count, TURN):
-            for tick in range(first, min(first + TURN, count)):
+        # A turn's first tick finds the caches cold, so each repeat starts its turns elsewhere.
+        for first, last in pairwise([0, *range(TURN + 7 * repeat, count, TURN), count]):
+            for tick in range(first, last):
                 state, (one, other) = run.states[skipped + tick], run.targets[skipped + tick]
                 start = time.perf_counter()
                 order(one, other)
@@ -47,7 +49,7 @@ def time_both(
                 ours[repeat, tick] = time.perf_counter() - start
                 if np.abs(torque - run.commands[skipped + tick].torque).max() > 1e-6:
                     raise SystemExit(f"tick {tick} did not repeat the simulated run")
-            for tick, answer in enumerate(placo.ask((first, first + TURN)) if placo else (), first):
+            for tick, answer in enumerate(placo.ask((first, last)) if placo else (), first):
                 if answer is not None:
                     theirs[repeat, tick], accelerations[tick] = answer
     return ours.min(axis=0), theirs.min(axis=0), accelerations

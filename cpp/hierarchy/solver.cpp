@@ -10,8 +10,9 @@ constexpr double kViolation = 1e-8;    // a row is frozen as violated only beyon
 constexpr double kNoise = 1e-14;       // a row this much shorter than its level's longest is zero
 constexpr double kMultiplier = 1e-11;  // a multiplier less negative than this is zero
 // Nearly dependent rows in a damped level magnify the rounding in the freedom that it leaves. An
-// exact level below it would go any distance to gain that much, so it counts less as nothing.
-constexpr double kRankToleranceBelowDamped = 1e-5;
+// exact level of equalities below it would go any distance to gain that much, so it counts less as
+// nothing.
+constexpr double kRankToleranceBelowDamped = 1e-6;
 // A guessed row this close to the others would send the step far away, so it is left out.
 constexpr double kGuessIndependence = 1e-4;
 // After this many steps without moving, choose by lowest index: Bland's rule, which cannot cycle.
@@ -205,7 +206,7 @@ EIGEN_ALWAYS_INLINE Side Solver::side_of(int row) const {
 // Returns whether any row of the level is an equality or is violated.
 bool Solver::classify_rows() {
   const Problem& problem = *problem_;
-  bool any = false;
+  bool any = false, inequalities = false;
   double longest = 0;
   for (int row = level_.first, end = level_.end; row < end; ++row) {
     value_[row] = problem.times(row, x_.data());
@@ -213,13 +214,14 @@ bool Solver::classify_rows() {
     upper_[row] = problem.upper[row];
     const Side side = side_[row] = side_of(row);
     any |= side != kInside;
+    inequalities |= side != kEqual;
     longest = std::max(longest, problem.norm[row]);
   }
   scale_ = longest > 0 ? longest : 1;
+  blunt_ = !inequalities && !level_.damped() && level_.first >= first_damped_end_;
   if (any || level_.damped()) {
     const auto norms = problem.norm.segment(level_.first, level_.size());
-    const bool blunt = !level_.damped() && level_.first >= first_damped_end_;
-    const double tolerance = blunt ? kRankToleranceBelowDamped : kRankTolerance;
+    const double tolerance = blunt_ ? kRankToleranceBelowDamped : kRankTolerance;
     negligible_.head(level_.size()) = (tolerance / scale_ * norms).cwiseMax(kNoise);
   }
   return any;
@@ -446,7 +448,8 @@ bool Solver::release_guard() {
   freedom_.solve_held_transposed(work_);
   // Nearly dependent guards have large multipliers, whose rounding reaches all the others.
   const double rounding = kNoise * (magnitude_ + work_.head(held).lpNorm<Eigen::Infinity>());
-  const double tolerance = std::max(kMultiplier * force + rounding, doubt_);
+  const double slope = blunt_ ? kRankToleranceBelowDamped : kMultiplier;
+  const double tolerance = std::max(slope * force + rounding, doubt_);
   int worst = -1;
   for (int i = 0; i < held; ++i) {
     if (work_[i] >= -tolerance) continue;

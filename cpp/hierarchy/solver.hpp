@@ -92,6 +92,7 @@ class Solver {
   double magnitude_ = 0;      // the largest entry that x has had; rounding errors scale with it
   double softness_ = 1;       // what the pulls of the levels still to come are divided by
   int first_damped_end_ = 0;  // the row after the first damped level
+  bool blunt_ = false;        // whether this level keeps to kRankToleranceBelowDamped
   int iterations_ = 0, idle_steps_ = 0;
   // While stalled: a working set that was seen, by its hash, and the step on which to take another.
   std::uint64_t seen_ = 0;
