@@ -55,7 +55,9 @@ def demo(
         if video is not None:
             files["video"] = film(result.recording, video)
     if json:
-        _output.print_json({"demo": name, "ok": result.ok, "figures": result.figures, **files})
+        verdict = result.verdict and result.verdict.as_dict()
+        head = {"demo": name, "ok": result.ok, "verdict": verdict}
+        _output.print_json({**head, "figures": result.figures, **files})
     else:
         _summarise(chosen, result, files)
     if not result.ok:
@@ -85,7 +87,12 @@ def _list(json: bool) -> None:
 def _summarise(chosen: demos.Demo, result: demos.Result, files: dict[str, Path]) -> None:
     _output.console().print(chosen.summary, style="bold")
     _print_figures(result.figures)
-    if not result.ok:
+    if result.verdict is not None:
+        word, style = ("Passed", "green") if result.ok else ("Failed", "red")
+        _output.console().print(f"{word}. The aim: {result.verdict.aim}", style=style, markup=False)
+        for failure in result.verdict.failures:
+            _output.console().print(f"  {failure}", style="red", markup=False)
+    elif not result.ok:
         _output.console().print("It did not go as intended: see its page.", style="red")
     for label, path in files.items():
         _output.print_path(label.capitalize(), path)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from surefoot._arguments import unknown_name
+from surefoot.demos._verdict import Verdict
 
 if TYPE_CHECKING:
     from surefoot.sim import Recording
@@ -23,6 +24,8 @@ class Result:
         figures: What it measured, by names that end in their unit, such as "drift_m".
         recording: The run to replay at the end of the page and to film, if it has one.
         ok: False if a robot fell that should not have, or the demo missed what it sets out to show.
+            A `verdict` that does not pass makes it so.
+        verdict: The aim and the pass marks, which are written at the top of the page.
     """
 
     page: "Page"
@@ -30,6 +33,15 @@ class Result:
     _: KW_ONLY
     recording: "Recording | None" = None
     ok: bool = True
+    verdict: Verdict | None = None
+
+    def __post_init__(self) -> None:
+        if self.verdict is not None:
+            from surefoot.views import at_top
+
+            object.__setattr__(self, "ok", bool(self.ok) and self.verdict.passed)
+            with at_top(self.page):
+                self.verdict._write(self.page)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import sim, views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.manipulation import Carrier, Grip, Payload, Route, measure_arm
 
 MASS, SQUEEZE, FRICTION, DISTANCE = 2.0, 40.0, 0.8, 2.0  # kg, N, a coefficient, m
@@ -80,8 +80,13 @@ def run(robot: sf.Robot | None = None) -> Result:
     carrier.set_velocity(forward=0.4)
     simulation.run(10, until=lambda _: math.dist(simulation.data.qpos[:2], origin) > DISTANCE)
     carrier.set_velocity()
-    recording = simulation.run(1.5)
+    simulation.run(1.5)
 
+    verdict = Verdict(
+        f"The box follows its route, squeezed as asked, and is still held after {DISTANCE:g} m.",
+        physics=["Each hand has a massless pad, which touches the box alone. The box is stiff."],
+    )
+    recording = verdict.record("The robot", simulation)
     time, box = recording.time, recording.extras["object_pose"][:, :3]
     moving, walking = (lifted <= time) & (time < route.end), time >= route.end
     error = np.linalg.norm(box - [route.at(each).position for each in time], axis=1)
@@ -103,15 +108,7 @@ def run(robot: sf.Robot | None = None) -> Result:
         f"a coefficient of {FRICTION}, holds the box.",
         tags=["simulation", "true state"],
     )
-    page.facts(
-        {
-            "Worst position error on the route": f"{1000 * figures['position_error_m']:.1f} mm",
-            "Worst squeeze error on the route": f"{figures['squeeze_error_share']:.1%}",
-            "While walking": f"{figures['walking_squeeze_error_share']:.1%}",
-            "Walked": f"{figures['walked_m']:.2f} m",
-            "Still held": figures["held"],
-        }
-    )
+    page.facts({"Worst squeeze error, walking": f"{figures['walking_squeeze_error_share']:.1%}"})
     with page.plot("The route is shaded", rows=3, height=6, sharex=True) as axes:
         axes[0].plot(time, box[:, 2])
         axes[1].plot(time[moving], 1000 * error[moving])
@@ -120,6 +117,8 @@ def run(robot: sf.Robot | None = None) -> Result:
             each.axvspan(lifted, route.end, color="0.92")
             each.set(ylabel=label)
         axes[2].set(xlabel="time (s)")
-    tracked = figures["position_error_m"] < 0.01 and figures["squeeze_error_share"] < 0.1
-    ok = tracked and figures["held"] and figures["walked_m"] >= DISTANCE and not recording.failed
-    return Result(page, figures, recording=recording, ok=bool(ok))
+    verdict.at_most("Position error on the route", error[moving], 0.01, "m")
+    verdict.at_most("Squeeze error on the route", off[moving], 0.1, "share")
+    verdict.at_least("Walked", figures["walked_m"], DISTANCE, "m")
+    verdict.holds("Still held", figures["held"])
+    return Result(page, figures, recording=recording, verdict=verdict)

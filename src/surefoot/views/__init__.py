@@ -15,6 +15,7 @@ from surefoot.views._report.check import check_page as check_page
 from surefoot.views._report.check import counted as counted
 from surefoot.views._report.check import summary_rows as summary_rows
 from surefoot.views._report.check import verdict as verdict
+from surefoot.views._report.page import at_top as at_top
 from surefoot.views._report.page import shown as shown
 from surefoot.views._report.study_logs import error_ratio as error_ratio
 from surefoot.views._report.study_logs import fit_cautions as fit_cautions

@@ -133,6 +133,16 @@ class Page:
         return target
 
 
+@contextmanager
+def at_top(page: Page) -> Iterator[None]:
+    """What is added within the block comes before all that the page has so far."""
+    later, page._blocks = page._blocks, []
+    try:
+        yield
+    finally:
+        page._blocks += later
+
+
 def shown(value: object) -> str:
     """A value as a reader wants it."""
     if isinstance(value, bool | np.bool_):
