@@ -72,6 +72,7 @@ nav:
   - manipulation.md
   - simulation.md
   - live.md
+  - policies.md
   - Studies:
       - studies.md
       - study-files.md
@@ -104,6 +105,7 @@ nav:
       - reference/humanoid.md
       - reference/manipulation.md
       - reference/sim.md
+      - reference/policies.md
       - reference/studies.md
       - reference/views.md
       - reference/hierarchy.md

@@ -7,6 +7,7 @@ import shutil
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -23,6 +24,59 @@ def robots_folder():
     if not folder:
         pytest.skip("set SUREFOOT_TEST_ROBOTS to a folder of makers' robot files")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def policies_folder():
+    """The folder of published G1 policies, one in each folder within it."""
+    folder = os.environ.get("SUREFOOT_TEST_POLICIES")
+    if not folder:
+        pytest.skip("set SUREFOOT_TEST_POLICIES to a folder of published policies")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def write_network():
+    """`write_network(path, weights)` saves the ONNX network `actions = obs @ weights`."""
+    onnx = pytest.importorskip("onnx")
+
+    def write(path, weights, *, metadata=None, external=False):
+        ports = [
+            [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, size])]
+            for name, size in zip(("obs", "actions"), weights.shape, strict=True)
+        ]
+        node = onnx.helper.make_node("MatMul", ["obs", "weights"], ["actions"])
+        tensor = onnx.numpy_helper.from_array(weights.astype("float32"), "weights")
+        graph = onnx.helper.make_graph([node], "linear", *ports, [tensor])
+        opset = onnx.helper.make_opsetid("", 17)
+        model = onnx.helper.make_model(graph, opset_imports=[opset], ir_version=9)
+        onnx.helper.set_model_props(model, metadata or {})
+        path.parent.mkdir(parents=True, exist_ok=True)
+        data = path.with_name(f"{path.name}.data")
+        data.unlink(missing_ok=True)
+        onnx.save(model, path, save_as_external_data=external, location=data.name, size_threshold=0)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def statue_policy(humanoid, write_network):
+    """`statue_policy(folder)` saves a policy that holds the built-in robot in its stance."""
+    names = humanoid.joint_names
+    pose = humanoid.stance[[humanoid.model.joint(name).qposadr[0] for name in names]]
+
+    def write(folder, *, gain=0.01):
+        network = write_network(
+            folder / "still.onnx", np.full((6, len(names)), gain), external=True
+        )
+        network.with_suffix(".toml").write_text(
+            f"default_pose = {pose.tolist()}\nstiffness = 3000\ndamping = 60\naction_scale = 0.1\n"
+            "terms = { base_ang_vel = 1, velocity_commands = 1 }"
+        )
+        return network
+
+    return write
 
 
 @pytest.fixture(scope="session")

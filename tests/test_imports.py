@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     *("errors", "_arguments", "_native", "_geometry", "hierarchy", "mechanics", "robot", "control"),
     *("body", "balance", "walking", "manipulation", "humanoid", "__init__"),
-    *("sim", "studies", "views", "demos", "cli", "__main__"),
+    *("sim", "policies", "studies", "views", "demos", "cli", "__main__"),
 ]
 
 

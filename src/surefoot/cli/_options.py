@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import functools
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,7 +27,9 @@ TerrainOption = Annotated[
 BodyOption = Annotated[
     str,
     typer.Option(
-        metavar="NAME", help="humanoid (strictly ranked) or walker (its tasks share by weight)."
+        metavar="NAME",
+        help="humanoid (strictly ranked), walker (its tasks share by weight), or the path of a "
+        "learned policy.",
     ),
 ]
 VideoOption = Annotated[
@@ -35,13 +38,15 @@ VideoOption = Annotated[
 
 
 def body_named(name: str) -> Any:
-    """The class that `--body` names."""
-    from surefoot import Humanoid, Walker
+    """What makes the controller that `--body` names, when it is called with a robot."""
+    from surefoot import Humanoid, Walker, policies
 
     bodies = {"humanoid": Humanoid, "walker": Walker}
-    if name.lower() not in bodies:
-        raise unknown_name("--body", name, bodies)
-    return bodies[name.lower()]
+    if name.lower() in bodies:
+        return bodies[name.lower()]
+    if policies.names_policy(name):
+        return functools.partial(policies.Policy, path=name)
+    raise unknown_name("--body", name, [*bodies, "the path of a policy"])
 
 
 def output_folder(path: Path) -> Path:

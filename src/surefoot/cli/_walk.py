@@ -57,6 +57,7 @@ def walk(
     from surefoot import sim
     from surefoot.cli._film import check_video, film
     from surefoot.mechanics.spatial import GRAVITY
+    from surefoot.policies import Policy
     from surefoot.robot import resolve
     from surefoot.sim import named_terrain, stance_height
     from surefoot.views import summarise, walk_page
@@ -89,10 +90,13 @@ def walk(
     summary = summarise(recording)
     if json:
         asked = {"speed": speed, "left": left, "turn": turn, "seconds": seconds}
-        asked |= {"terrain": terrain, "seed": seed, "body": body.lower()}  # type: ignore[dict-item]
+        named = body if isinstance(walker, Policy) else body.lower()
+        asked |= {"terrain": terrain, "seed": seed, "body": named}  # type: ignore[dict-item]
         _output.print_json({**dataclasses.asdict(summary), "command": asked, **files})
     else:
         _print_summary(summary, orders, files)
+        for shortfall in walker.status.shortfalls if isinstance(walker, Policy) else ():
+            _output.console().print(f"Held back: {shortfall}.", style="yellow")
     if recording.failed:
         raise typer.Exit(_output.FAILED)
 

@@ -32,10 +32,10 @@ def terrains_for(robot: Robot, *, seed: int = 0) -> dict[str, Terrain]:
 
 
 def named_terrain(name: str, robot: Robot, walker: Any, *, seed: int = 0) -> Terrain:
-    """The terrain of that name. The walker is given a map of stairs, and of nothing else."""
+    """The terrain of that name. A walker that takes a map is given one of stairs, and no other."""
     terrains = terrains_for(robot, seed=seed)
     if name not in terrains:
         raise unknown_name("terrain", name, terrains)
-    if isinstance(terrains[name], Stairs):
+    if isinstance(terrains[name], Stairs) and hasattr(walker, "set_height_map"):
         walker.set_height_map(terrains[name].height)
     return terrains[name]

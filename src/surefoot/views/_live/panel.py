@@ -79,6 +79,7 @@ class Panel:
         hint += " The speed changes with it."
         self._length: Any = gui.add_slider("Step length (×)", 0.3, 1.6, 0.05, 1.0, hint=hint)
         for slider in (self._height, self._length):
+            slider.visible = self._session.navigator is not None
             slider.on_update(self._queued(lambda _: self._set_gait()))
 
     def _add_pushes_and_hands(self) -> None:
@@ -91,7 +92,7 @@ class Panel:
                 lambda event: self._session.push(_reading(impulse), _BEARINGS[event.target.value])
             )
         )
-        for side in ("left", "right") if len(robot.hands) == 2 else ():
+        for side in ("left", "right") if len(robot.hands) == 2 and self._session.navigator else ():
             box = gui.add_checkbox(f"Drag {side} hand", False)
             self._hands[side] = box, self._scene.add_hand_target(side)
             box.on_update(self._queued(lambda _, side=side: self._switch_hand(side)))  # type: ignore[misc]
@@ -132,7 +133,9 @@ class Panel:
         self._set_gait()  # steering alone would go back to the usual step length
 
     def _set_gait(self) -> None:
-        self._session.walker.set_gait(height=_reading(self._height), length=_reading(self._length))
+        if self._session.navigator:
+            height, length = _reading(self._height), _reading(self._length)
+            self._session.walker.set_gait(height=height, length=length)
 
     def _zero_velocity(self) -> None:
         for slider in self._velocity:

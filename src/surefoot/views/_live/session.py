@@ -1,6 +1,8 @@
 """The robot behind the live page, and all that the page can do to it. It knows nothing of viser."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -11,7 +13,7 @@ from surefoot.humanoid import Humanoid
 from surefoot.mechanics.spatial import GRAVITY
 from surefoot.robot import Robot
 from surefoot.sim import TERRAIN, named_terrain, stance_height
-from surefoot.walking import Navigator, Walker
+from surefoot.walking import Navigator, Steered
 
 _SLICE = 0.01  # s between updates of what follows the robot
 _HELD_OUT = (0.2, 0.0, 0.2)  # in CoM heights: from a hand to its first target, clear of the body
@@ -22,6 +24,7 @@ class Session:
     """A walker in a simulation without end.
 
     Attributes:
+        navigator: `None` for a learned policy, which takes a velocity and no other order.
         anchor: (3,) a point between the feet, smoothed. The view and the hands' targets ride on it.
         velocity: (2,) of the centre of mass, smoothed likewise.
         facing: The feet's heading in rad, smoothed likewise.
@@ -31,7 +34,7 @@ class Session:
     """
 
     def __init__(
-        self, robot: Robot, *, terrain: str = "flat", body: type[Humanoid | Walker] = Humanoid
+        self, robot: Robot, *, terrain: str = "flat", body: Callable[[Robot], Any] = Humanoid
     ) -> None:
         self._kind = body
         self.robot, self.terrain_name = robot, terrain
@@ -41,10 +44,10 @@ class Session:
     def reset(self) -> None:
         """Stand the robot at the origin again, with no orders."""
         self.walker = self._kind(self.robot)
-        self.navigator = Navigator(self.walker)
+        self.navigator = Navigator(self.walker) if isinstance(self.walker, Steered) else None
         self.simulation = sim.Simulation(
             self.robot,
-            self.navigator,
+            self.navigator or self.walker,
             terrain=named_terrain(self.terrain_name, self.robot, self.walker),
             record_every=None,
         )
@@ -66,7 +69,7 @@ class Session:
             self.walker.reach(**{side: self.anchor + turn @ at for side, at in self.held.items()})
         while simulation.time < start + _SLICE - 1e-9 and simulation.step():
             pass
-        if self.navigator.status.journey == "arrived":
+        if self.navigator and self.navigator.status.journey == "arrived":
             self.goal = None
         elapsed = simulation.time - start
         if simulation.outcome is not sim.Outcome.DIVERGED:
@@ -87,7 +90,7 @@ class Session:
         return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
     def steer(self, forward: float, left: float, turn: float) -> None:
-        if self.goal is not None:
+        if self.navigator and self.goal is not None:
             self.navigator.cancel()
         self.goal = None
         self.walker.set_velocity(forward=forward, left=left, turn=turn)
@@ -96,7 +99,7 @@ class Session:
         """Send the robot to where a ray meets the ground. False if it meets something else."""
         model, hit = self.simulation.model, np.zeros(1, dtype=np.int32)
         reach = mujoco.mj_ray(model, self.simulation.data, origin, direction, None, True, -1, hit)
-        if reach < 0 or model.geom_bodyid[hit[0]] != model.body(TERRAIN).id:
+        if not self.navigator or reach < 0 or model.geom_bodyid[hit[0]] != model.body(TERRAIN).id:
             return False
         self.goal = goal = origin + reach * direction
         self.navigator.go_to(goal[0], goal[1])

@@ -22,6 +22,7 @@ def status(session: Session, rate: float, achieved_rate: float) -> str:
     phase = walker.phase.replace("_", " ") if rate else "paused"
     x, y, _ = session.anchor
     notes = ["Click the ground to send it there." if session.goal is None else "Going to the goal."]
+    notes = notes if session.navigator else []
     if walker.held_back:
         notes.append("Held back to what is safe.")
     if achieved_rate < _KEEPING_UP * rate:
