@@ -30,7 +30,7 @@ UNREADABLE = {
     "web page": ("<html/>", "not a robot description"),
     "no links": ("<robot/>", "no <link>"),
     "no bodies": ("<mujoco/>", "no <body>"),
-    "xacro": ("<robot><xacro:include/></robot>", r"xacro \S+ > robot.urdf"),
+    "xacro": ("<robot><xacro:include/></robot>", "xacro cannot expand it: unbound prefix"),
     "entity bomb": (f'<!DOCTYPE r [<!ENTITY e0 "a">{BOMB}]><robot name="&e9;"/>', "entity"),
     "many links": (urdf(range(2001)), "limit is 2,000"),
     "long chain": (urdf(range(300), *((i, i + 1) for i in range(299))), "limit of 200"),

@@ -10,10 +10,15 @@ from surefoot.robot._builtin.humanoids import NAMES
 from surefoot.robot._robot import Robot
 
 
-def resolve(robot: str | os.PathLike[str]) -> Robot:
-    """The robot meant by a file's path, a built-in name, `menagerie:NAME` or `example:NAME`."""
+def resolve(robot: str | os.PathLike[str], *, xacro: bool = True) -> Robot:
+    """The robot meant by a file's path, a built-in name, `menagerie:NAME` or `example:NAME`.
+
+    Args:
+        robot: Its name.
+        xacro: As for `Robot.load`.
+    """
     file = file_of(robot)
-    return Robot.builtin(str(robot)) if file is None else Robot.load(file)
+    return Robot.builtin(str(robot)) if file is None else Robot.load(file, xacro=xacro)
 
 
 def file_of(robot: str | os.PathLike[str]) -> Path | None:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from surefoot._arguments import finite_array, number, unknown_name
+from surefoot._text import decode
 from surefoot.errors import InputError
-from surefoot.robot._read.xml import read_text
+from surefoot.robot._read.xml import read_bytes
 
 VERSION = 1
 Vector = tuple[float, float, float]
@@ -24,6 +25,7 @@ class Overrides:
 
     file: Path | None = None
     packages: dict[str, Path] = field(default_factory=dict)
+    xacro_args: dict[str, bool | int | float | str] = field(default_factory=dict)
     mesh_up_axis: Literal["apply", "ignore"] | None = None
     root: str | None = None
     floating: bool | None = None
@@ -38,6 +40,7 @@ class Overrides:
     leg_extension: float | None = None
     stance: dict[str, float] = field(default_factory=dict)
     passive_joints: tuple[str, ...] = ()
+    locked_joints: tuple[str, ...] = ()
     torque_limits: dict[str, float] = field(default_factory=dict)
     velocity_limits: dict[str, float] = field(default_factory=dict)
     rotor_inertia: dict[str, float] = field(default_factory=dict)
@@ -62,7 +65,7 @@ def read_overrides(path: Path | None, given: OverridesLike) -> tuple[Path | None
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(read_text(path))
+        values = tomllib.loads(decode(read_bytes(path)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"it is not valid TOML: {error}.") from None
     if str(version := values.pop("version", VERSION)) != str(VERSION):

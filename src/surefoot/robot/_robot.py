@@ -85,16 +85,23 @@ class Robot:
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], *, strict: bool = False, overrides: OverridesLike = None
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        strict: bool = False,
+        overrides: OverridesLike = None,
+        xacro: bool = True,
     ) -> "Robot":
         """Read a robot from its file, and work out its anatomy and stance.
 
         Args:
-            path: A URDF or MJCF file, or a TOML file of overrides that names one.
+            path: A URDF, xacro or MJCF file, or a TOML file of overrides that names one.
             strict: Refuse a file with errors, such as an impossible inertia. Otherwise they are
                 repaired, with a `ModelWarning`.
             overrides: What to use in place of guesses: a mapping, or a TOML file. See
                 docs/robots.md.
+            xacro: Whether to expand a xacro template. That runs it as a program, so pass `False`
+                for a file that you do not trust.
 
         Raises:
             InputError: If no faithful model can be built. The message names the file and why.
@@ -106,7 +113,7 @@ class Robot:
             file, stated = read_overrides(Path(path).expanduser(), overrides)
         assert file is not None
         with naming(file):
-            source = read_source(file, stated.packages, findings)
+            source = read_source(file, stated, findings, xacro=xacro)
             origin = None if overrides else str(Path(path).expanduser().absolute())
             robot = cls._from_builder(SpecBuilder(source, stated, findings), findings, origin)
             errors = [finding for finding in robot.findings if finding.severity == "error"]

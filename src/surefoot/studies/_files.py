@@ -1,16 +1,16 @@
 """Reading users' text files, and writing files that appear whole or not at all."""
 
-import codecs
 import os
 from pathlib import Path
 
+from surefoot._text import decode
 from surefoot.errors import InputError
 
 DRAFT = ".part"
 
 
-def read_text(path: Path, *, most_bytes: int, errors: str = "strict") -> str:
-    """A UTF-8 file, or a UTF-16 one with its byte-order mark, with any line ends."""
+def read_text(path: Path, *, most_bytes: int) -> str:
+    """A text file, with any line ends."""
     try:
         with path.open("rb") as file:
             content = file.read(min(most_bytes, path.stat().st_size or most_bytes) + 1)
@@ -18,12 +18,7 @@ def read_text(path: Path, *, most_bytes: int, errors: str = "strict") -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(content) > most_bytes:
         raise InputError(f"{path} is larger than the limit of {most_bytes // 2**20} MiB")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if wide else "utf-8-sig", errors)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8") from None
+    text = decode(content)
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

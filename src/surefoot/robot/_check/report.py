@@ -65,7 +65,7 @@ def check(robot: str | os.PathLike[str], *, overrides: OverridesLike = None) -> 
     with naming(file or robot):
         if file is None:
             return _report(builtin_source(str(robot)), stated, findings)
-        return _report(read_source(file, stated.packages, findings), stated, findings)
+        return _report(read_source(file, stated, findings), stated, findings)
 
 
 def _report(source: Source, overrides: Overrides, findings: Findings) -> ModelReport:

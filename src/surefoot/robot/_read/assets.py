@@ -12,6 +12,7 @@ from surefoot.errors import InputError
 from surefoot.robot._findings import Findings, Severity, listed
 from surefoot.robot._read.file_search import locate
 from surefoot.robot._read.mesh_files import mujoco_reads, read_mesh, states_another_up_axis
+from surefoot.robot._read.ros_packages import Packages
 from surefoot.robot._read.source import Source
 from surefoot.robot._read.up_axis import up_axis_fits
 
@@ -71,15 +72,18 @@ class Assets:
         self.source, self.findings = source, findings
         self.lost: dict[str, list[str]] = defaultdict(list)
         self.paths: dict[str, Path] = {}
+        self._packages = Packages(source.folders[0], source.packages) if source.folders else None
+        self._stand_ins: dict[str, Path] = {}
         users = _users(spec)
         for mesh in [mesh for mesh in spec.meshes if mesh.file]:
-            path = self._locate(mesh.file, mesh.compiler.meshdir or spec.meshdir)
+            path = self._locate(mesh.file, mesh.compiler.meshdir or spec.meshdir, mesh.name)
             if path is None and mesh.name in source.hulls:
                 continue
             if path is None or not mesh.scale.all():
                 self._drop(spec, mesh, users[mesh.name], "has a scale of zero" if path else "")
             else:
                 self.paths[mesh.name] = path
+        self._report_stand_ins(spec)
         self._find_textures(spec)
         self.turn_upright = self._guess_up_axis(spec) if up_axis is None else up_axis == "apply"
         spec.meshdir = spec.texturedir = ""
@@ -94,22 +98,38 @@ class Assets:
         fits = up_axis_fits(shapes)
         if shapes:
             what = "applied" if fits else "ignored, as the links' masses show that its maker did"
-            message = f"the COLLADA up axis is {what}. To change that, set `mesh_up_axis`."
+            message = f"the meshes' up axis is {what}. To change that, set `mesh_up_axis`."
             meshes = listed(dict.fromkeys(geom.meshname for geom, _, _ in shapes), most=2)
             self.findings.add("info", "guess", meshes, message)
         return fits
 
-    def _locate(self, file: str, folder: str) -> Path | None:
-        folders = self.source.folders
-        if not folders:
+    def _locate(self, file: str, folder: str, mesh: str = "") -> Path | None:
+        if not self.source.folders:
             return None
+        folders = self.source.homes.get(mesh, self.source.folders)
         inside = [each / folder.replace("\\", "/") for each in folders] if folder else []
-        packages = self.source.packages
-        return (
+        packages = self._packages
+        found = (
             locate(file, [*inside, *folders], packages, nearby=False)
             or (locate(f"{folder}/{file}", folders, packages) if folder else None)
             or locate(file, [*folders, *inside], packages)
         )
+        if found and found.stand_in_for and mesh:
+            self._stand_ins.setdefault(found.stand_in_for, found.path)
+        return found.path if found else None
+
+    def _report_stand_ins(self, spec: mujoco.MjSpec) -> None:
+        """A robot's only package is often unpacked under another name. A second one is not."""
+        addresses = (re.match(r"(?:package|model):/+([^/]+)", mesh.file) for mesh in spec.meshes)
+        named = {address[1] for address in addresses if address}
+        if self._packages and self._packages.own:
+            named.add(self._packages.own)
+        for package, path in self._stand_ins.items():
+            message = (
+                f"no package of this name holds its meshes, so namesakes such as {path} are "
+                "used. If those are not the same, set `packages`."
+            )
+            self.findings.add("warning" if len(named) > 1 else "info", "guess", package, message)
 
     def _find_textures(self, spec: mujoco.MjSpec) -> None:
         for texture in list(spec.textures):

@@ -1,61 +1,69 @@
 """Finding the file that a description refers to, wherever its package was unpacked."""
 
-import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
-_LEVELS_UP = 6
-"""How far above a description its package's root may lie."""
+from surefoot.robot._read.ros_packages import ABSENT, Packages, folders_above
+
+
+class Found(NamedTuple):
+    """A file. `stand_in_for` names the package that was not found to hold it, if any."""
+
+    path: Path
+    stand_in_for: str = ""
 
 
 def locate(
-    reference: str, folders: Sequence[Path], packages: Mapping[str, Path], *, nearby: bool = True
-) -> Path | None:
+    reference: str, folders: Sequence[Path], packages: Packages | None, *, nearby: bool = True
+) -> Found | None:
     """The file meant by a path or a `package://`, `model://` or `file://` address.
 
     Args:
         reference: As written, with either kind of slash and in any letter case.
         folders: What a relative path may be relative to, in order.
-        packages: The folders of ROS packages, by name.
+        packages: Where ROS packages are.
         nearby: Whether to try ever shorter tails of the path, in `folders` and above them.
     """
     text = reference.replace("\\", "/")
-    text = re.sub(r"^(?:file:/*)?\$\(find ([^)]+)\)", r"package://\1", text)
+    text = re.sub(rf"^(?:file:/*)?(?:\$\(find ([^)]+)\)|{ABSENT}([^/]+))", r"package://\1\2", text)
     address = re.match(r"(package|model|file):/+", text)
     scheme, path = (address[1], text[address.end() :]) if address else ("", text)
     path = "/" + path if scheme == "file" and path[1:2] != ":" else path
+    in_package = scheme in ("package", "model")
     for spelling in dict.fromkeys([path, unquote(path)]):
-        for folder, parts in _candidates(scheme, spelling, folders, packages, nearby):
-            if found := _follow(folder, parts):
-                return found
+        parts = [part for part in spelling.split("/") if part not in ("", ".")]
+        if not parts:
+            continue
+        for folder, rest in _as_written(spelling, parts, folders, packages if in_package else None):
+            if found := _follow(folder, rest):
+                return Found(found)
+        for folder, rest in _nearby(parts, folders, in_package) if nearby and folders else ():
+            if found := _follow(folder, rest):
+                return Found(found, parts[0] if in_package and rest != parts else "")
     return None
 
 
-def _candidates(
-    scheme: str, path: str, folders: Sequence[Path], packages: Mapping[str, Path], nearby: bool
-) -> Iterator[tuple[Path, list[str]]]:
-    parts = [part for part in path.split("/") if part not in ("", ".")]
-    if not parts:
-        return
-    in_package = scheme in ("package", "model")
-    if in_package and parts[0] in packages:
-        yield packages[parts[0]], parts[1:]
-    if not in_package and Path(path).is_absolute():
+Candidates = Iterator[tuple[Path, list[str]]]
+
+
+def _as_written(
+    path: str, parts: list[str], folders: Sequence[Path], packages: Packages | None
+) -> Candidates:
+    if packages is not None:
+        yield from ((folder, parts[1:]) for folder in packages.folders(parts[0]))
+    elif Path(path).is_absolute():
         yield Path(Path(path).anchor), list(Path(path).parts[1:])
     for folder in folders:
         yield folder, parts
-    if not nearby or not folders:
-        return
-    real = folders[0].resolve()  # Behind a link or a `..`, its parents are other folders.
-    lineages = real.parents[:_LEVELS_UP], Path(os.path.normpath(folders[0])).parents[:_LEVELS_UP]
-    above = list(dict.fromkeys([*folders, *lineages[0], *lineages[1]]))
+
+
+def _nearby(parts: list[str], folders: Sequence[Path], in_package: bool) -> Candidates:
+    above = list(dict.fromkeys([*folders, *folders_above(folders[0])]))
     for folder in above:
         yield folder, parts
-    if in_package:
-        for folder in _ros_folders():
-            yield folder, parts
     # A tail is weak evidence: further away, it could be another robot's mesh of the same name.
     for start in range(1, len(parts)):
         whole_package = in_package and start == 1
@@ -63,12 +71,6 @@ def _candidates(
             yield folder, parts[start:]
     for folder in above[: len(folders) + 1]:
         yield folder, ["meshes", parts[-1]]
-
-
-def _ros_folders() -> Iterator[Path]:
-    for variable, inside in (("ROS_PACKAGE_PATH", "."), ("AMENT_PREFIX_PATH", "share")):
-        for entry in filter(None, os.environ.get(variable, "").split(os.pathsep)):
-            yield Path(entry) / inside
 
 
 def _follow(folder: Path, parts: list[str]) -> Path | None:

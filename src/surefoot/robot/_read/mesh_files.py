@@ -20,6 +20,7 @@ _TO_Z_UP = {
     "X_UP": np.array([[0.0, -1, 0], [0, 0, -1], [1, 0, 0]]),
     "Y_UP": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]),
 }
+_GLTF = ("glb", "gltf")
 _SHEET_THICKNESS = 1e-3
 """Of a flat mesh's hull, as a fraction of its extent: MuJoCo needs a volume to collide with."""
 
@@ -29,7 +30,7 @@ class Mesh:
     """A file's triangles, in metres where it states a unit.
 
     Attributes:
-        to_z_up: The rotation that a COLLADA file's up axis calls for, not yet applied.
+        to_z_up: The rotation that a COLLADA or glTF file's up axis calls for, not yet applied.
     """
 
     vertices: Array
@@ -59,9 +60,9 @@ def mujoco_reads(path: Path) -> bool:
 
 
 def states_another_up_axis(path: Path) -> bool:
-    """Whether `path` is a COLLADA file that is not z-up, by its header alone."""
+    """Whether `path` is not z-up: glTF never is, and a COLLADA file says so in its header."""
     if path.suffix.lower() != ".dae":
-        return False
+        return path.suffix[1:].lower() in _GLTF
     with contextlib.suppress(OSError), path.open("rb") as file:
         return re.search(rb"<up_axis>\s*[XY]_UP", file.read(2**14)) is not None
     return False
@@ -112,7 +113,7 @@ def _read_with_trimesh(path: Path) -> Mesh:
     content, kind = path.read_bytes(), path.suffix[1:].lower()
     if content.startswith(b"version https://git-lfs"):
         raise ValueError("it is a Git LFS pointer; run git lfs pull")
-    metres, to_z_up = 1.0, None
+    metres, to_z_up = 1.0, _TO_Z_UP["Y_UP"] if kind in _GLTF else None
     if kind == "dae":
         if b"<!ENTITY" in content:
             raise ValueError("it declares XML entities")
@@ -123,7 +124,8 @@ def _read_with_trimesh(path: Path) -> Mesh:
         # One broken reference to a texture would make the reader drop the shape that wears it.
         looks = rb"<(bind_material|library_(?:effects|materials|images))\s*>.*?</\1\s*>"
         content = re.sub(looks, b"", content, flags=re.DOTALL)
-    scene = trimesh.load_scene(io.BytesIO(content), file_type=kind, skip_materials=True)
+    buffers = trimesh.resolvers.FilePathResolver(str(path)) if kind in _GLTF else None
+    scene = trimesh.load_scene(io.BytesIO(content), kind, buffers, skip_materials=True)
     vertices, faces, count = [np.zeros((0, 3))], [np.zeros((0, 3), dtype=np.int64)], 0
     for node in scene.graph.nodes_geometry:
         transform, name = scene.graph[node]

@@ -13,7 +13,7 @@ from surefoot.robot._read.xml import (
     MAX_LINKS,
     join_numbers,
     parse_xml,
-    read_text,
+    read_bytes,
     split_numbers,
     unused_name,
 )
@@ -29,6 +29,7 @@ EXPORT_VERSION = 1
 VERSION_NAME = "surefoot/version"
 SPEED_PREFIX = "surefoot/velocity_limit/"
 """MJCF has no joint speed limit, so an export keeps each in a custom numeric of this name."""
+Homes = dict[str, tuple[Path, ...]]
 
 
 def exported_speeds(root: Element) -> dict[str, float]:
@@ -48,49 +49,61 @@ def exported_speeds(root: Element) -> dict[str, float]:
 
 def flatten_mjcf(
     root: Element, path: Path, findings: Findings, within: tuple[Path, ...] = ()
-) -> list[Path]:
-    """Tidy `root` in place. Returns the folders of the files that make it up."""
+) -> tuple[list[Path], Homes]:
+    """Tidy `root` in place. Returns the folders of its files, and those of each of its meshes."""
     root.tag = "mujoco"
     files = [path]
-    _expand_includes(root, path, files)
+    declared = dict.fromkeys(root.iter("mesh"), path)
+    _expand_includes(root, path, files, declared)
     if len(root.findall(".//body")) > MAX_LINKS:
         raise InputError(f"it has more bodies than the limit of {MAX_LINKS:,}.")
     _tidy_numbers(root, "the model", findings)
     _refuse_duplicates(root, findings)
     _limit_replication(root, 1)
+    folders, homes = [file.parent for file in files], {}
     for mesh in root.findall("asset/mesh[@file]"):
-        mesh.attrib.setdefault("name", PureWindowsPath(mesh.attrib["file"]).stem)
-    folders = [file.parent for file in files]
+        name = mesh.attrib.setdefault("name", PureWindowsPath(mesh.attrib["file"]).stem)
+        # MuJoCo's order: beside the main file, then beside the included one.
+        first = path.resolve().parent, path.parent, declared[mesh].parent
+        homes[name] = tuple(dict.fromkeys([*first, *folders]))
     for model in root.findall("asset/model[@file]"):
         part = _find(model.attrib["file"], files)
         if part.resolve() in (*within, path.resolve()) or len(within) >= _MOST_NESTED_MODELS:
             raise InputError(f"{part.name} attaches itself, or models nest too deeply.")
         # MuJoCo reads an attached model itself: this pass is to keep it within the same limits.
-        folders += flatten_mjcf(_read_part(part), part, findings, (*within, path.resolve()))
+        document = _read_part(part)
+        its_folders, its_homes = flatten_mjcf(document, part, findings, (*within, path.resolve()))
+        folders += its_folders
         model.set("file", str(part))
-    return list(dict.fromkeys(folders))
+        for attach in root.iter("attach"):
+            if attach.get("model") == (model.get("name") or document.get("model", "MuJoCo Model")):
+                homes |= {attach.get("prefix", "") + name: at for name, at in its_homes.items()}
+    return list(dict.fromkeys(folders)), homes
 
 
 def _read_part(path: Path) -> Element:
     try:
-        return parse_xml(read_text(path))
+        return parse_xml(read_bytes(path))
     except InputError as error:
         raise InputError(f"in the included file {path}: {error}") from None
 
 
 def _find(name: str, files: list[Path]) -> Path:
     folders = [each.parent for file in files for each in (file, file.resolve())]
-    found = locate(name, folders, {}, nearby=False)
+    found = locate(name, folders, None, nearby=False)
     if found is None:
         raise InputError(f"it includes {name!r}, which does not exist.")
-    return found
+    return found.path
 
 
-def _expand_includes(parent: Element, file: Path, files: list[Path]) -> None:
+def _expand_includes(
+    parent: Element, file: Path, files: list[Path], declared: dict[Element, Path]
+) -> None:
+    """Adds to `files`, and to `declared` the file that each mesh comes from."""
     children = []
     for child in parent:
         if child.tag != "include":
-            _expand_includes(child, file, files)
+            _expand_includes(child, file, files, declared)
             children.append(child)
             continue
         path = _find(child.get("file", ""), [files[0], file])
@@ -98,7 +111,8 @@ def _expand_includes(parent: Element, file: Path, files: list[Path]) -> None:
             raise InputError(f"{path.name} is included twice, or includes itself.")
         files.append(path)
         included = _read_part(path)
-        _expand_includes(included, path, files)
+        declared |= dict.fromkeys(included.iter("mesh"), path)
+        _expand_includes(included, path, files, declared)
         children.extend(included)
     parent[:] = children
 

@@ -18,7 +18,7 @@ _ON_JOINT = (mujoco.mjtTrn.mjTRN_JOINT, mujoco.mjtTrn.mjTRN_JOINTINPARENT)
 ROTOR_INERTIA_PER_TORQUE = 1.5e-4
 """kg m² for each N m of torque limit, which is true of the Unitree G1's motors."""
 MAX_ROTOR_INERTIA = 0.05
-_PLACEHOLDER_SPEED = 999.0
+PLACEHOLDER_SPEED = 999.0
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def choose_motors(
             torques[name], placeholder_torque, name, "torque", findings
         )
         speed = overrides.velocity_limits.get(name) or _real(
-            speeds.get(name, math.inf), _PLACEHOLDER_SPEED, name, "velocity", findings
+            speeds.get(name, math.inf), PLACEHOLDER_SPEED, name, "velocity", findings
         )
         joint = model.joint(name)
         rotor = overrides.rotor_inertia.get(name, float(joint.armature[0]))

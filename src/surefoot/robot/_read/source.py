@@ -1,6 +1,5 @@
 """A URDF or MJCF file, read into one MJCF text that nothing has yet repaired."""
 
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
@@ -8,9 +7,11 @@ from xml.etree.ElementTree import Element, tostring
 from surefoot._arguments import Array
 from surefoot.errors import InputError
 from surefoot.robot._findings import Findings
-from surefoot.robot._read.mjcf import exported_speeds, flatten_mjcf, gather_under_one_root
+from surefoot.robot._overrides import Overrides
+from surefoot.robot._read import xacro_files
+from surefoot.robot._read.mjcf import Homes, exported_speeds, flatten_mjcf, gather_under_one_root
 from surefoot.robot._read.urdf import convert_urdf
-from surefoot.robot._read.xml import parse_xml, read_text
+from surefoot.robot._read.xml import parse_xml, read_bytes
 
 Limits = dict[str, float]
 
@@ -25,6 +26,7 @@ class Source:
         folders: Where to look for asset files, the description's own folder first.
         packages: The folder of each ROS package that the user named.
         velocity_limits: By joint, as stated.
+        homes: Where to look for each mesh of an MJCF file, which depends on who declares it.
         hulls: The corners of each collision mesh, once read, so that a copy needs no files.
         inertials: Likewise, what MuJoCo inferred for each body: mass, centre, moments and axes.
     """
@@ -35,20 +37,26 @@ class Source:
     folders: tuple[Path, ...] = ()
     packages: dict[str, Path] = field(default_factory=dict)
     velocity_limits: Limits = field(default_factory=dict)
+    homes: Homes = field(default_factory=dict)
     hulls: dict[str, Array] = field(default_factory=dict)
     inertials: dict[str, tuple[float, Array, Array, Array]] = field(default_factory=dict)
 
 
-def read_source(path: Path, packages: dict[str, Path], findings: Findings) -> Source:
-    root = parse_xml(read_text(path))
-    path = path.absolute()
+def read_source(path: Path, stated: Overrides, findings: Findings, *, xacro: bool = True) -> Source:
+    root, path, packages = parse_xml(read_bytes(path)), path.absolute(), stated.packages
+    if xacro_files.is_template(root):
+        if not xacro:
+            raise InputError("it is a xacro template, which is a program, and is not run unasked.")
+        root = parse_xml(xacro_files.expand(path, stated.xacro_args, packages))
+    elif stated.xacro_args:
+        raise InputError("it is no xacro template, so it takes no `xacro_args`.")
     speeds: Limits = {}
+    homes: Homes = {}
     if root.tag == "robot":
-        _refuse_xacro(root, path)
         kind, folders = "URDF", [path.parent]
         root, speeds = convert_urdf(root, findings)
     elif root.tag in ("mujoco", "mujocoinclude"):
-        kind, folders = "MJCF", flatten_mjcf(root, path, findings)
+        kind, (folders, homes) = "MJCF", flatten_mjcf(root, path, findings)
         speeds = exported_speeds(root)
     else:
         raise _not_a_robot(root)
@@ -56,7 +64,8 @@ def read_source(path: Path, packages: dict[str, Path], findings: Findings) -> So
         folders.insert(0, path.resolve().parent)
     gather_under_one_root(root, findings)
     name = root.get("model") or path.stem
-    return Source(name, tostring(root, encoding="unicode"), kind, tuple(folders), packages, speeds)
+    text = tostring(root, encoding="unicode")
+    return Source(name, text, kind, tuple(folders), packages, speeds, homes)
 
 
 def _not_a_robot(root: Element) -> InputError:
@@ -65,18 +74,3 @@ def _not_a_robot(root: Element) -> InputError:
         f"it is not a robot description: its root element is <{root.tag}>, where URDF has "
         f"<robot> and MJCF has <mujoco>.{hint}"
     )
-
-
-def _refuse_xacro(robot: Element, path: Path) -> None:
-    """Expanded files often keep the xacro namespace, and macros in Gazebo tags: those pass."""
-    parts = [child for child in robot if child.tag not in ("gazebo", "transmission")]
-    if any(
-        element.tag.startswith("xacro:") or any("${" in text for text in element.attrib.values())
-        for part in parts
-        for element in part.iter()
-    ):
-        raise InputError(
-            "it is a xacro template, whose macros are programs that Surefoot does not run. "
-            "Expand it first, with its ROS workspace sourced if it uses $(find ...): "
-            f"pip install xacro && xacro {shlex.quote(str(path))} > robot.urdf"
-        )

@@ -1,4 +1,4 @@
-"""Whether a robot's COLLADA meshes mean the up axis that they state.
+"""Whether a robot's COLLADA and glTF meshes mean the up axis that they state.
 
 RViz and Gazebo ignore it and other tools apply it, and makers' files are drawn to suit either.
 """

@@ -6,7 +6,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from surefoot.errors import InputError
 from surefoot.robot._findings import Findings, listed
+from surefoot.robot._read.motors import PLACEHOLDER_SPEED
 from surefoot.robot._read.urdf_links import Attributes, LinkWriter
+from surefoot.robot._read.urdf_unused import report_unused
 from surefoot.robot._read.xml import MAX_DEPTH, MAX_LINKS, join_numbers, unused_name
 
 _JOINT_TYPES = {"revolute": "hinge", "continuous": "hinge", "prismatic": "slide"}
@@ -44,6 +46,7 @@ def convert_urdf(robot: Element, findings: Findings) -> tuple[Element, dict[str,
             f"<{loop.tag}> is not standard URDF, and its loop is left open. Describe the robot "
             "in MJCF, with an equality.",
         )
+    report_unused(robot, _LOOP_TAGS, findings)
     return writer.mjcf, writer.speeds
 
 
@@ -176,6 +179,10 @@ class _Writer:
         SubElement(body, "joint", name=f"{name}_y", type="slide", axis=join_numbers(second))
         SubElement(body, "joint", name=name, type="hinge", axis=join_numbers(normal))
 
+    def _slow(self, leader: str, speed: float) -> None:
+        """A leader is no faster than its followers allow."""
+        self.speeds[leader] = min(self.speeds[leader] or speed, speed)
+
     def write_couplings(self) -> None:
         """An equality for each mimic joint, and a motor for each of the others."""
         equality, actuator = SubElement(self.mjcf, "equality"), SubElement(self.mjcf, "actuator")
@@ -187,6 +194,8 @@ class _Writer:
                 line = fields.number("mimic", "offset", 0), fields.number("mimic", "multiplier", 1)
                 coupling = {"joint1": name, "joint2": str(leader), **_GEARED}
                 SubElement(equality, "joint", coupling, polycoef=join_numbers([*line, 0, 0, 0]))
+                if line[1] and 0 < (speed := self.speeds[name]) < PLACEHOLDER_SPEED:
+                    self._slow(str(leader), speed / abs(line[1]))
                 continue
             SubElement(actuator, "motor", joint=name)
             if leader is not None:

@@ -50,7 +50,15 @@ class Attributes:
     def quaternion(self) -> Array:
         quaternion = np.zeros(4)
         mujoco.mju_euler2Quat(quaternion, self.numbers("origin", "rpy", (0, 0, 0)), "XYZ")
-        return quaternion
+        if self.element.find("origin[@quat_xyzw]") is None:
+            return quaternion
+        stated = np.roll(self.numbers("origin", "quat_xyzw", (0, 0, 0, 1)), 1)
+        length = np.linalg.norm(stated)
+        if not length or (quaternion[0] != 1 and abs(quaternion @ stated) < 0.9999 * length):
+            fault = "disagrees with its rpy. Keep one" if length else "is zero. Give a unit one"
+            self.findings.block("bad-number", self.subject, f"an <origin>'s quat_xyzw {fault}.")
+            return quaternion
+        return stated / length
 
     def pose(self) -> dict[str, str]:
         position = self.numbers("origin", "xyz", (0, 0, 0))

@@ -1,6 +1,6 @@
 """Reading XML as leniently as robotics tools do, within limits that keep it quick."""
 
-import codecs
+import contextlib
 import math
 import re
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from surefoot._text import decode
 from surefoot.errors import InputError
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -35,22 +36,27 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path) -> str:
-    content = read_bytes(path)
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
-
-
-def parse_xml(text: str) -> Element:
+def parse_xml(content: bytes) -> Element:
     """The root element. Namespace prefixes stay part of the names, declared or not."""
+    if content.startswith(b"version https://git-lfs"):
+        raise InputError("it is a Git LFS pointer, not the file itself. Run: git lfs pull")
+    with contextlib.suppress(_Malformed):
+        return _parse(content)
+    # ROS's and MuJoCo's parsers let pass what XML forbids, and makers' files rely on that.
+    text = decode(content).rstrip("\0")
     if not text.strip():
         raise InputError("the file is empty.")
-    if text.startswith("version https://git-lfs"):
-        raise InputError("it is a Git LFS pointer, not the file itself. Run: git lfs pull")
+    try:
+        return _parse(_without_comments(text))
+    except _Malformed as error:
+        raise InputError(str(error)) from None
+
+
+class _Malformed(Exception):
+    pass
+
+
+def _parse(document: bytes | str) -> Element:
     builder, parser = TreeBuilder(), expat.ParserCreate()
     depth = count = 0
 
@@ -75,12 +81,17 @@ def parse_xml(text: str) -> Element:
         )
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = refuse_entity
     try:
-        parser.Parse(_without_comments(text.rstrip("\0")), True)
+        parser.Parse(document, True)
     except expat.ExpatError as error:
         cut = " The file ends early: it may be truncated." if depth and error.code in (3, 5) else ""
-        raise InputError(f"it is not well-formed XML ({error}).{cut}") from None
+        raise _Malformed(f"it is not well-formed XML ({error}).{cut}") from None
+    except InputError:
+        raise
+    except (ValueError, LookupError) as error:  # It declares an encoding that expat lacks.
+        raise _Malformed(str(error)) from None
     return builder.close()
 
 

@@ -78,7 +78,7 @@ def read_log(
     path, units, factors = Path(path), units_of(robot) | {"time": "s"}, form.scale or {}
     for name in sorted({*(form.columns or ()), *factors} - units.keys()):
         raise unknown_name("signal", name, units)
-    text = read_text(path, most_bytes=_MOST_BYTES, errors="replace")
+    text = read_text(path, most_bytes=_MOST_BYTES)
     with naming(path):
         csv_table = CsvTable(text, time=time or (form.columns or {}).get("time"), decimal=decimal)
         wanted = form.columns or {name: name for name in units}

@@ -88,7 +88,7 @@ def stored_robot(origin: StoredStudy) -> Robot:
     if origin.plan.declared.robot is None:
         raise InputError(f"this study's robot was made in Python, with overrides. {advice}")
     try:
-        return resolve(origin.plan.declared.robot)
+        return resolve(origin.plan.declared.robot, xacro=False)  # the folder may be anyone's
     except InputError as error:
         raise InputError(f"{str(error).rstrip('.')}. {advice}") from None
 
