@@ -16,6 +16,7 @@ cdef extern from "<math.h>" nogil:
     double expm1(double)
     double hypot(double, double)
     bint isfinite(double)
+    bint isinf(double)
     bint isnan(double)
     double log(double)
     double remainder(double, double)

@@ -76,7 +76,7 @@ def declarations(module: str, compiled: list[str]) -> Iterator[str]:
     types |= {name: name for name in ("list", "set", "dict")}
 
     def c_type(annotation: ast.expr | None) -> str:
-        text = ast.unparse(annotation) if annotation else ""
+        text = ast.unparse(annotation).strip("'") if annotation else ""
         name = re.sub(r"\[.*\]", "", text.removesuffix(" | None"))
         return "object" if name in C_TYPES and name != text else types.get(name, "object")
 

@@ -3,6 +3,7 @@
 
 #include "control/assembly.hpp"
 #include "control/laws.hpp"
+#include "control/separation.hpp"
 #include "control/term.hpp"
 
 namespace surefoot {
@@ -100,11 +101,11 @@ class Separation : public Term {
   };
 
   struct Item {  // by pair
-    double index, bodies[2], points[6], normal[3], distance, most_margin, velocity[3];
+    double index, bodies[2], points[6], normal[3], distance, velocity[3];
 
     void declare(Fields& f) const {
       f.add("index", index).add("bodies", bodies).add("points", points).add("normal", normal);
-      f.add("distance", distance).add("most_margin", most_margin).add("velocity", velocity);
+      f.add("distance", distance).add("velocity", velocity);
     }
   };
 
@@ -116,34 +117,16 @@ class Separation : public Term {
   int max_rows() const override { return capacity_; }
 
   void write(Assembly& assembly) override {
-    const Dynamics& dynamics = assembly.dynamics;
     for (int i = 0; i < capacity_ && i < p_.count; ++i) {
       const Item& pair = items<Item>(p_)[i];
-      const Vector3 normal(pair.normal);
       const auto body = [&](int side) {
         return std::clamp(static_cast<int>(pair.bodies[side]), 0, bodies_ - 1);
       };
-      // The distance from a point to a convex solid curves upwards, so it accelerates at least as
-      // the point does along the normal, seen from the solid. Either side may be the point.
-      double speed = 0, drift = kInfinity;
-      assembly.J.setZero();
-      for (int side = 0; side < 2; ++side) {
-        const int own = body(side), other = body(1 - side);
-        const Vector3 point(pair.points + 3 * side);
-        const double sign = side == 0 ? 1 : -1;
-        dynamics.add_jacobian(own, point, sign, assembly.J);
-        const Vector6 carried = dynamics.twist(other, point);
-        const Vector3 velocity =
-            (dynamics.twist(own, point) - carried).head<3>() - sign * Vector3(pair.velocity);
-        const Vector3 coasting =
-            (dynamics.drift(own, point) - dynamics.drift(other, point)).head<3>() -
-            2 * carried.tail<3>().cross(velocity);
-        speed = sign * normal.dot(velocity);
-        drift = std::min(drift, sign * normal.dot(coasting));
-      }
-      const double room = pair.distance - std::min(p_.margin, pair.most_margin);
-      const double least = p_.barrier.keep_positive(room, speed, repel_, assembly.dt) - drift;
-      assembly.add_motion(assembly.J, 0, normal, assembly.nv, least, kInfinity);
+      const Separating motion(assembly.dynamics, {body(0), body(1)},
+                              {Vector3(pair.points), Vector3(pair.points + 3)},
+                              Vector3(pair.normal), Vector3(pair.velocity));
+      const double room = pair.distance - p_.margin;
+      motion.write(assembly, p_.barrier.keep_positive(room, motion.speed, repel_, assembly.dt));
     }
   }
 

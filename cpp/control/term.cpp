@@ -7,7 +7,7 @@ namespace {
 
 Kind find_kind(const std::string& name) {
   if (name == "contact") return Kind::of<Contact>("contact");
-  for (auto kinds : {motion_kinds, limit_kinds, general_kinds}) {
+  for (auto kinds : {motion_kinds, limit_kinds, general_kinds, collision_kinds, observer_kinds}) {
     for (const Kind& kind : kinds()) {
       if (name == kind.name) return kind;
     }

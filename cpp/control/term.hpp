@@ -100,6 +100,8 @@ struct Kind {
 std::vector<Kind> motion_kinds();
 std::vector<Kind> limit_kinds();
 std::vector<Kind> general_kinds();
+std::vector<Kind> collision_kinds();
+std::vector<Kind> observer_kinds();
 
 Layout layout_of(const std::string& kind);
 std::unique_ptr<Term> make_term(const TermSpec& spec, const Sizes& sizes);

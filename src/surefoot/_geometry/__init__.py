@@ -24,3 +24,8 @@ from surefoot._geometry.rotations import matrix_of_turn as matrix_of_turn
 from surefoot._geometry.rotations import norm as norm
 from surefoot._geometry.rotations import quaternion_of as quaternion_of
 from surefoot._geometry.rotations import unit as unit
+from surefoot._geometry.space import Turn as Turn
+from surefoot._geometry.space import Vec as Vec
+from surefoot._geometry.space import euler_turn as euler_turn
+from surefoot._geometry.space import turn_at as turn_at
+from surefoot._geometry.space import vec_at as vec_at

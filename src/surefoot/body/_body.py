@@ -8,6 +8,8 @@ from surefoot._geometry import hull_of, margin_within
 from surefoot.body._anatomy import Anatomy
 from surefoot.body._handover import Handover
 from surefoot.body._hands import Hands
+from surefoot.body._loads import FeltLoads
+from surefoot.body._posture import Posture
 from surefoot.body._ranks import RankTable
 from surefoot.body._senses import Senses
 from surefoot.body._targets import Targets
@@ -53,6 +55,14 @@ class Skill:
     def phase(self) -> str:
         return "standing"
 
+    def crouched_speed(self) -> float:
+        """That of its steps, for the depth of a crouch: zero for none, infinite for no crouch."""
+        return math.inf
+
+    def heeds_loads(self) -> bool:
+        """Whether the body may lean into the loads that it feels."""
+        return True
+
 
 class Body:
     """Owns what every skill shares: bad input, the stop, the fall, the hands and hand-overs.
@@ -70,6 +80,8 @@ class Body:
     senses: Senses
     targets: Targets
     hands: Hands
+    posture: Posture
+    felt: FeltLoads
     skill: Skill
     wanted: Skill
     afterwards: Skill
@@ -87,11 +99,21 @@ class Body:
         dt: float,
         *,
         loads: Sequence[Load] = (),
+        estimate_loads: bool = False,
+        avoid_self_collision: bool = False,
         **options: Any,
     ) -> None:
         """It starts in the first of `skills`. `options` are the controller's."""
         self.anatomy, self._skills = anatomy, list(skills)
-        self.whole_body = WholeBody(anatomy, skills[0].table, dt, loads, options)
+        self.felt, self.posture = FeltLoads(anatomy, estimate_loads), Posture(anatomy)
+        self.whole_body = WholeBody(
+            anatomy,
+            skills[0].table,
+            dt,
+            [*loads, self.felt.observer],
+            avoid_self_collision,
+            options,
+        )
         for skill in skills[1:]:
             self.whole_body.prepare(skill.table, None)
         self.controller = self.whole_body.controller
@@ -109,6 +131,8 @@ class Body:
         self.senses.reset()
         self.targets.clear()
         self.hands.release(())
+        self.posture.reset()
+        self.felt.reset()
         self.ticked = self.fallen = self.stopped = False
         self._handover = None
 
@@ -118,6 +142,15 @@ class Body:
 
     def phase(self) -> str:
         return "fallen" if self.fallen else self.skill.phase() if self.ticked else "standing"
+
+    def feelings(self) -> dict[str, Any]:
+        """The fields of a status that are the same in every skill."""
+        hands = [self.felt.hand_force(index) for index in range(len(self.anatomy.arms))]
+        return {
+            "crouch": self.senses.crouch,
+            "body_force": self.felt.body_force(),
+            "hand_forces": tuple(hands),
+        }
 
     def step(self, state: State) -> Command:
         senses, targets = self.senses, self.targets
@@ -131,8 +164,13 @@ class Body:
             return self.controller.brake(Status.INVALID_INPUT)
         if self.fallen:
             return self.controller.brake(Status.FALLEN)
+        last, posture = senses.last, self.posture
+        self.felt.update(senses, None if last is None else last.torque, self.skill.heeds_loads())
+        if posture.active:
+            posture.advance(senses, max(self.skill.crouched_speed(), self.wanted.crouched_speed()))
         taking_over = self._choose_skill()
-        self.skill.update(senses, targets, self.wanted is not self.skill)
+        self.skill.update(senses, targets, self.wanted is not self.skill or posture.too_deep)
+        posture.apply(senses, targets)
         self.ticked = True
         if targets.abrupt:
             self.controller.bridge(_SHORT_BRIDGE * self.anatomy.time_scale)
@@ -149,7 +187,9 @@ class Body:
         """Enter the wanted skill if its turn has come. Returns whether it follows another."""
         if self.wanted is self.skill and self.skill.finished():
             self.wanted = self.afterwards
-        switching = self.wanted is not self.skill and (not self.ticked or self.skill.may_leave())
+        switching = self.wanted is not self.skill and (
+            not self.ticked or (self.skill.may_leave() and not self.posture.too_deep)
+        )
         if switching or not self.ticked:
             self.skill, self.senses.last = self.wanted, None
             self.targets.clear()
@@ -166,7 +206,9 @@ class Body:
     def _has_fallen(self) -> bool:
         senses, skill = self.senses, self.skill
         least = skill.fall_height * self.anatomy.com_height
-        if senses.com_z - senses.ground < least or senses.uprightness < math.cos(skill.fall_tilt):
+        lowest = least - skill.fall_height * senses.crouch
+        tilt = min(skill.fall_tilt + self.posture.lean, math.pi)
+        if senses.com_z - senses.ground < lowest or senses.uprightness < math.cos(tilt):
             return True
         furthest = least + self.anatomy.sole_radius
         for index in range(len(senses.feet)):

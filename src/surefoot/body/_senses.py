@@ -14,7 +14,7 @@ from surefoot.errors import InputError
 # In what a `FrameReader` gives: the numbers of the centroid, and those of each frame.
 _CENTROID: int = 9
 _FRAME: int = 18
-_LOWEST: float = 0.5  # of the CoM's standing height: the shortest that the pendulum is taken to be
+_LOWEST: float = 0.35  # of the CoM's standing height: the shortest that the pendulum is taken to be
 _LIGHTEST: float = 0.1  # of the weight: the least that loads are taken to leave on the feet
 
 
@@ -63,6 +63,8 @@ class Senses:
         frequency: ω = sqrt(g / height).
         capture_point: ξ = c + v/ω.
         last: The last tick's command, if the same skill gave it.
+        crouch: How far below its standing height the hips are to be now. `Posture` writes this,
+            its rate, and `posed`: how far the body is from the stance, in shares of z and in rad.
     """
 
     kinematics: Kinematics
@@ -87,6 +89,9 @@ class Senses:
     frequency: float
     capture_point: complex
     last: Command | None
+    crouch: float
+    crouch_rate: float
+    posed: float
     started: bool
     _anatomy: Anatomy
     _loads: list[Load]
@@ -108,6 +113,7 @@ class Senses:
 
     def reset(self) -> None:
         self._clock.reset()
+        self.crouch = self.crouch_rate = self.posed = 0.0
         self.started, self.last, self.heading, self.start_heading = False, None, 0.0, 0.0
 
     def foot(self, index: int) -> FootSense:

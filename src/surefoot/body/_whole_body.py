@@ -10,9 +10,11 @@ from surefoot.body._anatomy import Anatomy
 from surefoot.body._ranks import RankTable
 from surefoot.body._targets import Targets, Torques
 from surefoot.body._task_stack import TaskStack
-from surefoot.control import Arrangement, BodyController, Command, Load, Task
+from surefoot.control import Arrangement, BodyController, Command, LimbAvoidance, Load, Task
 from surefoot.errors import InputError
 from surefoot.mechanics import torque_map
+
+_CLEARANCE, _NEAR = 0.012, 0.12  # shares of the CoM's height
 
 
 class WholeBody:
@@ -31,8 +33,16 @@ class WholeBody:
     _arrangements: list[Arrangement]
 
     def __init__(
-        self, anatomy: Anatomy, table: RankTable, dt: float, loads: Sequence[Load], options: Any
+        self,
+        anatomy: Anatomy,
+        table: RankTable,
+        dt: float,
+        loads: Sequence[Load],
+        apart: bool,
+        options: Any,
     ) -> None:
+        """With `apart`, the last of the limits keeps the limbs clear of the body and each other."""
+        self._apart = _avoidance(anatomy) if apart else None
         self.controller = BodyController(anatomy.robot, levels=[], dt=dt, loads=loads, **options)
         self._anatomy, self.ranks = anatomy, dict.fromkeys(table.ranks)
         self._stacks, self._arrangements = [], []
@@ -42,6 +52,8 @@ class WholeBody:
     def prepare(self, table: RankTable, in_place_of: RankTable | None) -> None:
         """Build a table's stack ahead of the tick that needs it."""
         stack = TaskStack(table, self._anatomy)
+        if self._apart is not None:
+            stack.ranks["limits"].append([self._apart])
         stack.guests = any(self.ranks.values())
         self._arrangements.append(self._arranged(stack, self.ranks))
         self._stacks.append(stack)
@@ -118,3 +130,14 @@ class WholeBody:
             acceleration=found.acceleration,
             wrenches=found.wrenches,
         )
+
+
+def _avoidance(anatomy: Anatomy) -> Task:
+    z, w = anatomy.com_height, anatomy.frequency
+    return LimbAvoidance(
+        margin=_CLEARANCE * z,
+        reach=_NEAR * z,
+        rate=8 * w,
+        braking=anatomy.gravity,
+        return_speed=0.1 * z * w,
+    )

@@ -21,8 +21,9 @@ from surefoot.control._explain.problem import Problem
 from surefoot.control._explain.report import Blocker, Cause, Report, TaskReport
 from surefoot.control._frames import Frame
 from surefoot.control._kinematics import Kinematics
-from surefoot.control._limits.avoidance import ObstacleAvoidance, SelfCollisionAvoidance
+from surefoot.control._limits.avoidance import ObstacleAvoidance
 from surefoot.control._limits.bounds import JointLimits, TorqueLimits, ZmpLimits
+from surefoot.control._limits.self_collision import SelfCollisionAvoidance
 from surefoot.control._limits.shapes import Shape
 from surefoot.control._state import State
 from surefoot.control._tasks.force import ContactForceTask, Load, ZmpTask
@@ -51,6 +52,9 @@ from surefoot.control._frames import FrameLike as FrameLike
 from surefoot.control._frames import frame_name as frame_name
 from surefoot.control._frames import locate as locate
 from surefoot.control._limits.distances import DistanceLimits as DistanceLimits
+from surefoot.control._limits.self_collision import LimbAvoidance as LimbAvoidance
+from surefoot.control._tasks.observer import LoadObserver as LoadObserver
+from surefoot.control._tasks.observer import waist_joints as waist_joints
 from surefoot.control._tasks.posture import joint_addresses as joint_addresses
 from surefoot.control._tasks.reach import ReachTask as ReachTask
 

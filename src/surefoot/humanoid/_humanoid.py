@@ -43,6 +43,9 @@ class Humanoid(Steered):
         dt: The time between ticks, in s.
         primitives: Each replaces the gait's built-in primitive of its name, or else is added.
         loads: Known wrenches on the robot, such as what it carries, which balance allows for.
+        estimate_loads: Feel the loads that it is not told about, from the joint torques, and lean
+            into them.
+        avoid_self_collision: Keep the limbs clear of the body and of each other.
         soft_start: The time over which the torques rise after a reset, in s.
         max_torque_rate: In N m/s, one number or one for each joint.
     """
@@ -54,6 +57,8 @@ class Humanoid(Steered):
         *,
         primitives: Iterable[Primitive] = (),
         loads: Iterable[Load] = (),
+        estimate_loads: bool = True,
+        avoid_self_collision: bool = True,
         soft_start: float = 0.0,
         max_torque_rate: ArrayLike = math.inf,
     ) -> None:
@@ -70,10 +75,13 @@ class Humanoid(Steered):
             [gait, self._planted.skill, self._footsteps],
             dt,
             loads=self._loads,
+            estimate_loads=bool(estimate_loads),
+            avoid_self_collision=bool(avoid_self_collision),
             soft_start=soft_start,
             max_torque_rate=max_torque_rate,
             singularity_damping=_SINGULARITY_DAMPING,
         )
+        body.posture.prepare()
         super().__init__(body, gait)
 
     @property
@@ -97,7 +105,12 @@ class Humanoid(Steered):
                 fields |= self._footsteps.step_status()
                 fields["shortfalls"] = body.hands.shortfalls()
         if body.ticked and not body.fallen:
-            fields["shortfalls"] = (*self._waiting(mode), *fields["shortfalls"])
+            fields["shortfalls"] = (
+                *self._waiting(mode),
+                *body.posture.shortfalls(),
+                *fields["shortfalls"],
+            )
+            fields |= body.feelings()
             fields["held_back"] = bool(fields["shortfalls"])
         return HumanoidStatus(**fields, mode=mode, balance=balance)
 
@@ -124,6 +137,33 @@ class Humanoid(Steered):
         """
         super().set_gait(speed=speed, height=height, length=length, direction=direction)
         self._heed_steering()
+
+    def set_posture(
+        self,
+        *,
+        crouch: float | None = None,
+        roll: float | None = None,
+        pitch: float | None = None,
+        yaw: float | None = None,
+    ) -> None:
+        """Squat and lean, standing or walking, as far as the joints allow.
+
+        One left out stays as it is.
+
+        Args:
+            crouch: How far below its standing height the pelvis is to be, in m.
+            roll: Of the torso, to the right, in rad.
+            pitch: Forwards. A deep crouch takes some lean, and adds it by itself.
+            yaw: To the left of the feet's heading.
+        """
+        given = {"crouch": crouch, "roll": roll, "pitch": pitch, "yaw": yaw}
+        self._body.posture.ask(
+            {
+                name: number(name, value, at_least=0 if name == "crouch" else None)
+                for name, value in given.items()
+                if value is not None
+            }
+        )
 
     def reach(self, *, left: ArrayLike | None = None, right: ArrayLike | None = None) -> None:
         """Move hands to world points (3,). One left out is unchanged.

@@ -45,7 +45,12 @@ class Bearer:
         self, robot: Robot, dt: float, tasks: Sequence[Task], loads: Sequence[Load]
     ) -> None:
         self.walker = Walker(
-            robot, dt, primitives=[_BusyArms(robot, tasks)], tasks=tasks, loads=loads
+            robot,
+            dt,
+            primitives=[_BusyArms(robot, tasks)],
+            tasks=tasks,
+            loads=loads,
+            estimate_loads=False,
         )
         self.clock, self._pelvis = Clock(self.walker.dt), limbs_of(robot).pelvis
         _, self._offset, axes = locate(robot.model, biped_of(robot).pelvis)

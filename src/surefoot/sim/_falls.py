@@ -20,7 +20,7 @@ class FallRule:
 
     Attributes:
         height: The least height of the centre of mass over the terrain, as a share of that in
-            the robot's stance.
+            the robot's stance, less the `status.crouch` of a controller that has one.
         may_touch: Names of further bodies that may touch the terrain, such as knees or hands.
             Any body may touch the scenery.
     """
@@ -37,7 +37,15 @@ class FallRule:
 class FallDetector(Bound):
     """Applies a `FallRule` to one robot."""
 
-    def __init__(self, rule: FallRule, terrain: Terrain, data: mujoco.MjData, place: Place) -> None:
+    def __init__(
+        self,
+        rule: FallRule,
+        terrain: Terrain,
+        data: mujoco.MjData,
+        place: Place,
+        controller: object,
+    ) -> None:
+        self._controller, self._share = controller, rule.height
         self._data, self._place, self._height = data, place, terrain.height
         self._bind()
         model = self._model
@@ -56,8 +64,10 @@ class FallDetector(Bound):
     def reason(self) -> str | None:
         """Why the robot counts as fallen, if it does."""
         x, y, z = self._com.tolist()
-        if z - self._height(x, y) < self._least:
-            return f"its centre of mass sank below {self._least:.2f} m"
+        if (height := z - self._height(x, y)) < self._least:
+            crouch = getattr(getattr(self._controller, "status", None), "crouch", 0.0)
+            if height < (least := self._least - self._share * crouch):
+                return f"its centre of mass sank below {least:.2f} m"
         touches = self._touches.tolist()  # of the whole robot, and then of each foot
         return self._barred_touch() if touches.pop(0) > sum(touches) else None
 

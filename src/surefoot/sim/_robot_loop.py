@@ -67,7 +67,7 @@ class RobotLoop(Bound):
             self.every_step.append(self._motors.apply)
         self.falls = None
         if actor.fall and actor.robot.floating and not isinstance(terrain, Void):
-            self.falls = FallDetector(actor.fall, terrain, data, place)
+            self.falls = FallDetector(actor.fall, terrain, data, place, actor.controller)
         self._schedule, noise = random.spawn(2)
         self._sensing = None
         if actor.sensors.estimated:

@@ -19,6 +19,10 @@ class WalkStatus:
         shortfalls: Which commands are held back, by how much and why.
         overdue: The name of a primitive whose measured end did not come by its deadline, until
             that primitive next ends in time.
+        crouch: How far below their standing height it holds its hips by order, in m.
+        body_force: (3,) that it feels and has lasted, other than on its feet and its busy hands, in
+            N in world axes.
+        hand_forces: (hands, 3) that it feels on each hand, likewise.
     """
 
     phase: str = "standing"
@@ -28,3 +32,6 @@ class WalkStatus:
     foothold: tuple[float, float, float] | None = None
     shortfalls: tuple[Shortfall, ...] = ()
     overdue: str | None = None
+    crouch: float = 0.0
+    body_force: tuple[float, ...] = (0.0, 0.0, 0.0)
+    hand_forces: tuple[tuple[float, ...], ...] = ()

@@ -81,7 +81,7 @@ def walking_status(body: Body, gait: PrimitiveSkill) -> dict[str, Any]:
         "foothold": gait.walk.goals.foothold if gait.cycle.swinging else None,
         "shortfalls": shortfalls,
         "overdue": gait.overdue() or None,
-    }
+    } | body.feelings()
 
 
 def swing_velocity(walker: Steered) -> tuple[float, ...] | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -35,6 +36,8 @@ class Walker(Steered):
             weight of about 20 and the arms' posture 0.01.
         loads: Known wrenches on the robot, such as what it carries, which balance allows for.
         primitives: Each replaces the built-in primitive of its name, or else is added.
+        estimate_loads: Feel lasting loads that it is not told about, from the joint torques, and
+            lean into them. The cascade does not.
         soft_start: The time over which the torques rise after a reset, in s.
         max_torque_rate: In N m/s, one number or one for each joint.
     """
@@ -48,6 +51,7 @@ class Walker(Steered):
         primitives: Iterable[Primitive] = (),
         tasks: Iterable[Task] = (),
         loads: Iterable[Load] = (),
+        estimate_loads: bool = True,
         soft_start: float = 0.0,
         max_torque_rate: ArrayLike = math.inf,
     ) -> None:
@@ -65,7 +69,8 @@ class Walker(Steered):
             raise refusal("take tasks")
         else:
             gait = CascadeSkill(able, dt, primitives)
-        options = {"soft_start": soft_start, "max_torque_rate": max_torque_rate}
+        options: dict[str, Any] = {"soft_start": soft_start, "max_torque_rate": max_torque_rate}
+        options["estimate_loads"] = bool(estimate_loads) and back_end == "whole_body"
         super().__init__(Body(able.biped, [gait], dt, loads=list(loads), **options), gait)
 
     def reach(self, *, left: ArrayLike | None = None, right: ArrayLike | None = None) -> None:

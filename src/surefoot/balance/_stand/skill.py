@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot._geometry import clip, euler_quaternion, polygons
+from surefoot._geometry import clip, euler_quaternion, polygons, smoothstep
 from surefoot.balance._settings import BalanceSettings
 from surefoot.balance._situation import Situation
 from surefoot.balance._stand.admittance import Admittance
@@ -37,6 +37,7 @@ _RETURN_RATE: float = 15.0  # 1/s, of a free foot to where it last bore weight
 _MOST_LIFT: float = 0.5  # share of gravity by which the CoM may be accelerated up or down
 _LOWEST: float = 0.1  # share of its standing height: the shortest that the pendulum is taken to be
 _HOLD: float = 1.0  # in 1/w: for so long the robot stays soft after a push has ended
+_POSED: float = 0.05  # of `Senses.posed`: from here on a posture sets the height
 _STILL: Numbers = (0.0,) * 6
 
 
@@ -66,6 +67,7 @@ class StandSkill(Skill):
     _fresh: bool  # the stabiliser has yet to be reset
     _height: Admittance
     _tallest: float
+    _standing_pelvis: float
     _soft_for: float
     _anchors: dict[int, Array]
     _stance: Array
@@ -112,6 +114,7 @@ class StandSkill(Skill):
         )
         if isinstance(self.anatomy, Biped):
             self._tallest -= stride_drop(self.anatomy, senses) + self.support.z - senses.ground
+            self._standing_pelvis = self.anatomy.hip_height
         self.firmness, self._fresh, self._anchors, self._heading = 1.0, True, {}, math.nan
 
     def update(self, senses: Senses, targets: Targets, leaving: bool) -> None:
@@ -129,6 +132,12 @@ class StandSkill(Skill):
         place, velocity = support.centre + complex(moved[0], moved[1]), complex(moved[3], moved[4])
         z: float = support.z + self._height.amount + moved[2]
         climb: float = self._height.rate + moved[5]
+        if senses.posed:  # the pelvis's height is then what counts
+            share = smoothstep(senses.posed / _POSED)
+            drop = max(senses.crouch, anatomy.com_height - self._tallest)
+            gap = support.z + self._standing_pelvis - drop - senses.pelvis_z
+            z += share * (senses.com_z + gap - z)
+            climb += share * (senses.com_climb - senses.crouch_rate - senses.pelvis_climb - climb)
         self._choose_pivot(senses, targets, height, place, velocity)
 
         rate: float = self.settings.height_rate * anatomy.frequency
@@ -153,6 +162,12 @@ class StandSkill(Skill):
 
     def may_leave(self) -> bool:
         return self.choreography.at_rest()
+
+    def crouched_speed(self) -> float:
+        return math.inf if self.choreography.side or self.choreography.lifted is not None else 0.0
+
+    def heeds_loads(self) -> bool:
+        return not (self.methods or self.choreography.yielding)
 
     def phase(self) -> str:
         if self.support.margin(self.pivot) < 1e-9:

@@ -1,4 +1,4 @@
-"""Limits that keep the robot's collision shapes away from obstacles and from one another."""
+"""The limit that keeps the robot's collision shapes away from obstacles."""
 
 import copy
 import itertools
@@ -22,28 +22,76 @@ from surefoot.robot import Robot, compile_spec
 _MOST_PAIRS = 32  # on one tick: the nearest
 
 
-class _Avoidance(Task):
-    __slots__ = ("_allowed", "_bodies", "_form", "_names", "_proximity", "_reach", "_robot")
+class ObstacleAvoidance(Task):
+    """Keeps the robot's collision shapes clear of obstacles, and brings them out of any.
+
+    Args:
+        obstacles: They may be moved between ticks.
+        bodies: The names of the bodies to keep clear. By default, all that can move.
+        margin: The clearance kept, in m.
+        reach: How far beyond the margin an obstacle starts to count, in m. Of the pairs of shapes
+            within it, the nearest 32 count on each tick.
+        form: As for `JointLimits`.
+        rate: How fast the last of the distance is given up, in 1/s.
+        braking: The deceleration counted on, in m/s².
+        return_speed: From within the margin, in m/s.
+        weight: Among the tasks of its level.
+        name: For the report.
+    """
+
+    __slots__ = (
+        "_bodies",
+        "_chosen",
+        "_form",
+        "_names",
+        "_obstacles",
+        "_proximity",
+        "_reach",
+        "_robot",
+    )
     _kind, _unit = "separation", "m/s²"
     rate, braking = Number(least=1e-9), Number(least=1e-9)
     return_speed, margin = Number(), Number()
 
-    def __init__(self, name: str, weight: float, form: str, reach: float, margin: float) -> None:
+    def __init__(
+        self,
+        obstacles: Shape | Iterable[Shape],
+        *,
+        bodies: Sequence[str] | None = None,
+        margin: float = 0.02,
+        reach: float = 0.2,
+        form: Form = "barrier",
+        rate: float = 20.0,
+        braking: float = 5.0,
+        return_speed: float = 0.3,
+        weight: float = 1.0,
+        name: str = "obstacles",
+    ) -> None:
         super().__init__(name, _MOST_PAIRS, weight)
         self._form, self._reach = checked_form(form), number("reach", reach, above=0)
         self.margin = margin
         self._robot: Robot | None = None
+        self.rate, self.braking, self.return_speed = rate, braking, return_speed
+        self._obstacles = tuple(obstacles) if isinstance(obstacles, Iterable) else (obstacles,)
+        if not self._obstacles or not all(isinstance(each, Shape) for each in self._obstacles):
+            raise InputError("obstacles must be one or more Shapes, such as Shape.sphere(...)")
+        self._chosen = bodies
 
     def _prepare(self, robot: Robot) -> None:
-        """Choose the pairs, and pass them to `_watch`."""
-        raise NotImplementedError
-
-    def _watch(self, model: mujoco.MjModel, pairs: NDArray[np.intp], names: list[str]) -> None:
-        """`model` is the robot's, with any obstacles after its own geoms and bodies."""
+        own, spec = robot.model, robot.spec(visuals=False)
+        geoms = [g for g in _geoms(own, self._chosen) if own.body_weldid[own.geom_bodyid[g]]]
+        if not geoms:
+            raise InputError(f"{robot.name} has no collision shapes for {self.name!r} to move")
+        holder = spec.worldbody.add_body()
+        for shape in self._obstacles:
+            holder.add_geom(type=shape._type, size=shape._size)
+        shapes = range(own.ngeom, own.ngeom + len(self._obstacles))
+        names = _body_names(own) + [shape._name for shape in self._obstacles]
+        model, pairs = compile_spec(spec), np.array(list(itertools.product(geoms, shapes)))
         self._proximity = Proximity(model, pairs)
+        self._proximity.rotations[own.ngeom :] = [s._rotation.ravel() for s in self._obstacles]
         self._names = [" and ".join(names[geom] for geom in pair) for pair in pairs]
         self._bodies = model.geom_bodyid[pairs] * (model.body_weldid[model.geom_bodyid[pairs]] > 0)
-        self._allowed = np.full(len(pairs), np.inf)
 
     def _bind(self, setting: Setting) -> Constants:
         robot = setting.kinematics.robot
@@ -63,22 +111,22 @@ class _Avoidance(Task):
     def _reset(self) -> None:
         self._proximity.reset()
 
-    def _measure(self, kinematics: Kinematics) -> Near:
-        count = kinematics.model.ngeom
-        self._proximity.positions[:count] = kinematics.data.geom_xpos
-        self._proximity.rotations[:count] = kinematics.data.geom_xmat
-        return self._proximity.near(self._reach + self.margin)
-
-    def _obstacle_velocities(self, near: Near) -> Array:
-        return np.zeros((len(near.pairs), 3))
-
     def _update(self, kinematics: Kinematics) -> None:
         if not self.enabled:
             return
-        near = self._measure(kinematics)
+        motions = np.array([shape._parameters for shape in self._obstacles])
+        if not np.isfinite(
+            motions
+        ).all():  # one pair at an unknown distance, so that the tick fails
+            self._write_pairs(1, index=0, bodies=0, normal=np.nan, distance=np.nan)
+            return
+        proximity, count, places = self._proximity, kinematics.model.ngeom, Shape._layout.own
+        proximity.positions[:count] = kinematics.data.geom_xpos
+        proximity.rotations[:count] = kinematics.data.geom_xmat
+        proximity.positions[count:] = motions[:, places["position"]]
+        near = proximity.near(self._reach + self.margin)
         if len(near.pairs) > _MOST_PAIRS:
-            room = near.distances - np.minimum(self._allowed[near.pairs], self.margin)
-            nearest = np.sort(np.argsort(room)[:_MOST_PAIRS])
+            nearest = np.sort(np.argsort(near.distances)[:_MOST_PAIRS])
             near = Near._make(part[nearest] for part in near)
         self._write_pairs(
             len(near.pairs),
@@ -87,8 +135,7 @@ class _Avoidance(Task):
             points=near.points,
             normal=near.normals,
             distance=near.distances[:, None],
-            most_margin=self._allowed[near.pairs, None],
-            velocity=self._obstacle_velocities(near),
+            velocity=motions[near.pairs % len(motions), places["velocity"]],
         )
 
     def _write_pairs(self, count: int, **columns: Array | NDArray[np.intp] | float) -> None:
@@ -100,125 +147,6 @@ class _Avoidance(Task):
     def _read(self, kinematics: Kinematics, values: Values) -> Reading:
         pairs = values["index"][: int(values["count"][0])]
         return Reading([self._names[int(index)] for index in pairs])
-
-
-class ObstacleAvoidance(_Avoidance):
-    """Keeps the robot's collision shapes clear of obstacles, and brings them out of any.
-
-    Args:
-        obstacles: They may be moved between ticks.
-        bodies: The names of the bodies to keep clear. By default, all that can move.
-        margin: The clearance kept, in m.
-        reach: How far beyond the margin an obstacle starts to count, in m. Of the pairs of shapes
-            within it, the nearest 32 count on each tick.
-        form: As for `JointLimits`.
-        rate: How fast the last of the distance is given up, in 1/s.
-        braking: The deceleration counted on, in m/s².
-        return_speed: From within the margin, in m/s.
-        weight: Among the tasks of its level.
-        name: For the report.
-    """
-
-    __slots__ = ("_chosen", "_obstacles")
-
-    def __init__(
-        self,
-        obstacles: Shape | Iterable[Shape],
-        *,
-        bodies: Sequence[str] | None = None,
-        margin: float = 0.02,
-        reach: float = 0.2,
-        form: Form = "barrier",
-        rate: float = 20.0,
-        braking: float = 5.0,
-        return_speed: float = 0.3,
-        weight: float = 1.0,
-        name: str = "obstacles",
-    ) -> None:
-        super().__init__(name, weight, form, reach, margin)
-        self.rate, self.braking, self.return_speed = rate, braking, return_speed
-        self._obstacles = tuple(obstacles) if isinstance(obstacles, Iterable) else (obstacles,)
-        if not self._obstacles or not all(isinstance(each, Shape) for each in self._obstacles):
-            raise InputError("obstacles must be one or more Shapes, such as Shape.sphere(...)")
-        self._chosen = bodies
-
-    def _prepare(self, robot: Robot) -> None:
-        own, spec = robot.model, robot.spec(visuals=False)
-        geoms = [g for g in _geoms(own, self._chosen) if own.body_weldid[own.geom_bodyid[g]]]
-        if not geoms:
-            raise InputError(f"{robot.name} has no collision shapes for {self.name!r} to move")
-        holder = spec.worldbody.add_body()
-        for shape in self._obstacles:
-            holder.add_geom(type=shape._type, size=shape._size)
-        shapes = range(own.ngeom, own.ngeom + len(self._obstacles))
-        names = _body_names(own) + [shape._name for shape in self._obstacles]
-        self._watch(compile_spec(spec), np.array(list(itertools.product(geoms, shapes))), names)
-        self._proximity.rotations[own.ngeom :] = [s._rotation.ravel() for s in self._obstacles]
-
-    def _update(self, kinematics: Kinematics) -> None:
-        if not self.enabled:
-            return
-        motions = np.array([shape._parameters for shape in self._obstacles])
-        if np.isfinite(motions).all():
-            positions = motions[:, Shape._layout.own["position"]]
-            self._proximity.positions[kinematics.model.ngeom :] = positions
-            super()._update(kinematics)
-        else:  # one pair at an unknown distance, so that the tick fails
-            self._write_pairs(1, index=0, bodies=0, normal=np.nan, distance=np.nan)
-
-    def _obstacle_velocities(self, near: Near) -> Array:
-        velocities = np.array([shape._view("velocity") for shape in self._obstacles])
-        return velocities[near.pairs % len(velocities)]
-
-
-class SelfCollisionAvoidance(_Avoidance):
-    """Keeps the robot's collision shapes clear of one another, and parts any that overlap.
-
-    It watches the pairs that can collide in `Robot.model`. Those that are near in the stance, such
-    as neighbouring links, keep at most half of the distance that they have there, and those that
-    overlap there are left alone.
-
-    Args:
-        pairs: Pairs of bodies' names, to watch only those.
-        margin: The clearance kept, in m.
-        reach: How far beyond the margin a pair starts to count, in m. The nearest 32 do.
-
-    The other arguments are those of `ObstacleAvoidance`.
-    """
-
-    __slots__ = ("_chosen",)
-
-    def __init__(
-        self,
-        *,
-        pairs: Iterable[tuple[str, str]] | None = None,
-        margin: float = 0.01,
-        reach: float = 0.08,
-        form: Form = "barrier",
-        rate: float = 30.0,
-        braking: float = 10.0,
-        return_speed: float = 0.3,
-        weight: float = 1.0,
-        name: str = "self-collision",
-    ) -> None:
-        super().__init__(name, weight, form, reach, margin)
-        self.rate, self.braking, self.return_speed = rate, braking, return_speed
-        self._chosen = None if pairs is None else list(pairs)
-        if any(isinstance(pair, str) or len(pair) != 2 for pair in self._chosen or ()):
-            raise InputError("pairs must be a list of pairs of bodies' names")
-
-    def _prepare(self, robot: Robot) -> None:
-        model = robot.model
-        if self._chosen is None:
-            every = itertools.combinations(_geoms(model, None), 2)
-            pairs = [pair for pair in every if _can_collide(model, *pair)]
-        else:
-            sides = [(_geoms(model, [a]), _geoms(model, [b])) for a, b in self._chosen]
-            pairs = [pair for side in sides for pair in itertools.product(*side)]
-        geoms = np.array(pairs, dtype=np.intp).reshape(-1, 2)
-        self._watch(model, geoms, _body_names(model))
-        near = self._measure(Kinematics(robot))
-        self._allowed[near.pairs] = np.where(near.distances > 0, near.distances / 2, -np.inf)
 
 
 def _geoms(model: mujoco.MjModel, bodies: Sequence[str] | None) -> list[int]:
@@ -236,15 +164,3 @@ def _geoms(model: mujoco.MjModel, bodies: Sequence[str] | None) -> list[int]:
 def _body_names(model: mujoco.MjModel) -> list[str]:
     """By geom."""
     return [model.body(body).name for body in model.geom_bodyid]
-
-
-def _can_collide(model: mujoco.MjModel, first: int, second: int) -> bool:
-    """By MuJoCo's rules, but a link never counts against the fixed base that it is jointed to."""
-    bodies = sorted(model.geom_bodyid[[first, second]].tolist())
-    upper, lower = sorted(model.body_weldid[bodies])
-    kinds, affinities = model.geom_contype, model.geom_conaffinity
-    return bool(
-        upper not in (lower, model.body_weldid[model.body_parentid[lower]])
-        and (kinds[first] & affinities[second] or kinds[second] & affinities[first])
-        and (bodies[0] << 16) + bodies[1] not in model.exclude_signature
-    )

@@ -54,7 +54,8 @@ class Carriage:
 
     def standing_height(self) -> float:
         biped = self._able.biped
-        return self._senses.ground + biped.hip_height - stride_drop(biped, self._senses)
+        drop = max(stride_drop(biped, self._senses), self._senses.crouch)
+        return self._senses.ground + biped.hip_height - drop
 
     def walking_height(self, lift: float) -> float:
         """As high as the legs' reach allows, as the next foot lands and as the other leaves."""
@@ -73,7 +74,10 @@ class Carriage:
             tallest = max(tallest, biped.ankle_height + able.settings.upright * able.longest_leg)
         ground = stance.z + (floor - stance.z) * smoothstep(self._cycle.progress)
         lowest = min(stance.z, floor) + able.settings.lowest * biped.hip_height
-        return max(min(ground + tallest, rear, front), lowest)
+        if senses.crouch:
+            rising = max(1 - senses.crouch / (0.1 * biped.leg), 0.0) * (tallest - biped.hip_height)
+            tallest = biped.hip_height + rising - senses.crouch
+        return max(min(ground + tallest, rear, front), lowest - senses.crouch)
 
     def write(self, targets: Targets, goals: Any) -> None:
         plan, senses, z, yaw = self._plan, self._senses, self._z, self._yaw

@@ -70,6 +70,11 @@ class PrimitiveSkill(Skill):
     def may_leave(self) -> bool:
         return not self.cycle.walking
 
+    def crouched_speed(self) -> float:
+        steering = self.steering
+        stepping = self.cycle.walking or steering.speed > 0 or steering.turn != 0
+        return max(abs(steering.asked()), abs(steering.velocity), 1e-3) if stepping else 0.0
+
     def phase(self) -> str:
         for name in _PHASES:
             if name in self.active:
