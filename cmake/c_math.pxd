@@ -24,6 +24,7 @@ cdef extern from "<math.h>" nogil:
     double sinh(double)
     double sqrt(double)
     double tan(double)
+    double tanh(double)
 
 
 cdef inline double complex complex(double real, double imag) noexcept:

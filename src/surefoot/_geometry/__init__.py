@@ -2,6 +2,7 @@
 
 from surefoot._geometry.followers import Arriver as Arriver
 from surefoot._geometry.followers import Follower as Follower
+from surefoot._geometry.followers import Quintic as Quintic
 from surefoot._geometry.plane import along as along
 from surefoot._geometry.plane import boxed as boxed
 from surefoot._geometry.plane import clip as clip

@@ -172,6 +172,8 @@ class Body:
         self.skill.update(senses, targets, self.wanted is not self.skill or posture.too_deep)
         posture.apply(senses, targets)
         self.ticked = True
+        if self.skill.table is not self.whole_body.table:  # in mid-motion, so with no bridge
+            self._use(self.skill.table)
         if targets.abrupt:
             self.controller.bridge(_SHORT_BRIDGE * self.anatomy.time_scale)
         if taking_over:

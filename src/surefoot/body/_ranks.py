@@ -30,6 +30,8 @@ Role = Literal[
     "hands",
     "momentum",
     "twist",
+    "spine",
+    "free arms",
     "posture",
     "forces",
 ]

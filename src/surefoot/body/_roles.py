@@ -63,6 +63,17 @@ def tasks_for(role: Role, table: RankTable, anatomy: Anatomy) -> list[Task]:
             return _for_each(ReachTask, robot.hands, tracking)
         case "momentum" | "twist":
             return [AngularMomentumTask(gain=tuning.frequency, axes=tuning.axes, **plain)]
+        case "spine":
+            joints = _spine(robot)
+            return [PostureTask(joints=joints, **_options(tuning, "weight", "gains"))] * bool(
+                joints
+            )
+        case "free arms":
+            gains = _options(tuning, "weight", "gains")
+            return [
+                PostureTask(joints=hand.joints, name=f"{side} arm", **gains)
+                for hand, side in zip(robot.hands, SIDES, strict=False)
+            ]
         case "posture":
             legs = {name for foot in robot.feet for name in foot.joints}
             weights = {
@@ -87,6 +98,18 @@ def _for_each(kind: Any, frames: Sequence[FrameLike], options: dict[str, Any]) -
         kind(frame, **options | {"name": options.get("name", "").format(side=side)})
         for frame, side in zip(frames, sides, strict=True)
     ]
+
+
+def _spine(robot: Robot) -> list[str]:
+    """The driven joints that are neither in a limb nor beyond one: the waist and the neck."""
+    model = robot.model
+    limbs = [name for foot in robot.feet for name in foot.joints]
+    limbs += [name for hand in robot.hands for name in hand.joints]
+    carried = {int(model.joint(name).bodyid[0]) for name in limbs}
+    for body in range(model.nbody):
+        if model.body_parentid[body] in carried:
+            carried.add(body)
+    return [name for name in robot.joint_names if model.joint(name).bodyid[0] not in carried]
 
 
 def _stretch_limits(anatomy: Anatomy) -> list[Task]:

@@ -102,6 +102,7 @@ class TaskStack:
     _trunk: Feed
     _momentum: Feed
     _posture: list[Any]
+    _free_arms: list[Any]
     _forces: list[Any]
     _hand_weight: float
     _effort: float
@@ -132,6 +133,8 @@ class TaskStack:
         self._trunk = Feed(self._played("trunk"))
         self._momentum = Feed(self._played("momentum"))
         self._posture, self._forces = self._played("posture"), self._played("forces")
+        self._free_arms = self._played("free arms")
+        self._posture = self._posture + self._played("spine") + self._free_arms
         self._ankles = [
             foot.joints[foot.joints.index(knees[-1]) + 1 :] if knees[-1] in foot.joints else ()
             for foot, knees in zip(anatomy.robot.feet, anatomy.limbs.knees, strict=False)
@@ -174,6 +177,8 @@ class TaskStack:
             aim_posture(task, targets.posture)
         self._aim_momentum(targets)
         self._aim_hands(targets)
+        for index in range(len(self._free_arms)):
+            self._free_arms[index].enabled = not (self.guests or targets.hand(index).goal)
         if self._forces:
             self._aim_forces(targets.wrenches)
         if targets.firmness != self._firmness:

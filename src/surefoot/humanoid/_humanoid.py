@@ -21,6 +21,7 @@ from surefoot.walking import (
     GaitSkill,
     Primitive,
     Steered,
+    flight_table,
     require_flat_feet,
     strict_table,
     walking_status,
@@ -63,7 +64,8 @@ class Humanoid(Steered):
         max_torque_rate: ArrayLike = math.inf,
     ) -> None:
         able, dt = Abilities(biped_of(robot), SETTINGS), number("dt", dt, above=0)
-        self._gait = gait = GaitSkill(able, strict_table(able, dt), dt, primitives)
+        flight = flight_table(able, dt)
+        self._gait = gait = GaitSkill(able, strict_table(able, dt), dt, primitives, flight)
         self._footsteps = FootstepSkill(able, dt, strict=True)
         self._planted = Planted(able.biped, dt, zmp_limits=True)
         self._stabiliser: StabiliserLike = "cmp"
@@ -82,6 +84,7 @@ class Humanoid(Steered):
             singularity_damping=_SINGULARITY_DAMPING,
         )
         body.posture.prepare()
+        body.whole_body.prepare(flight, None)
         super().__init__(body, gait)
 
     @property

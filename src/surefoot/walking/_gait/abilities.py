@@ -23,7 +23,8 @@ class Abilities:
     turn_step: float  # the most that the body turns in a step
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort
-    top_speed: float
+    top_speed: float  # of a walk
+    running_speed: float  # the most; zero for legs that cannot run
     usable_sole: complex  # half the size of the part on which the ankle holds the weight
     usable_middle: float  # how far that part's middle is ahead of the sole's centre
     standing_reach: float  # how much further ahead both ankles together may put the pressure
@@ -84,8 +85,16 @@ class Abilities:
             settings.speed_by_joint * worked * biped.leg,
             settings.top_speed * biped.com_height / biped.time_scale,
         )
+        knee = min([_torque(biped.robot, name) for name in biped.limbs.knees[0]])
+        strong = knee >= settings.running_knee * biped.weight * biped.leg
+        quick = slowest * biped.time_scale >= settings.running_joints
+        self.running_speed = (strong and quick) * min(
+            settings.running_swing * self.swing_acceleration * biped.time_scale,
+            settings.running_stride * biped.leg / biped.time_scale,
+        )
         if not (biped.flat_footed and biped.sole.imag):
             self.top_speed *= settings.no_ankle_roll
+            self.running_speed *= settings.no_ankle_roll
 
     def _judge_soles(self) -> None:
         biped, settings, ankle = self.biped, self.settings, self.biped.ankle_offset.real

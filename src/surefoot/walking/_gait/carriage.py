@@ -49,8 +49,11 @@ class Carriage:
         most = settings.height_acceleration * able.biped.gravity
         self._z = Follower(settings.height_frequency / scale, most)
         self._yaw = Follower(settings.yaw_frequency / scale, settings.yaw_acceleration / scale**2)
-        self._z.start(senses.pelvis_z, 0.0)
-        self._yaw.start(senses.heading, 0.0)
+        self.start(0.0)
+
+    def start(self, climb: float) -> None:
+        self._z.start(self._senses.pelvis_z, climb)
+        self._yaw.start(self._senses.heading, 0.0)
 
     def standing_height(self) -> float:
         biped = self._able.biped

@@ -6,6 +6,7 @@ from surefoot._geometry import along, clip, facing, shortened, smoothstep, wrapp
 from surefoot.body import Senses
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.cycle import StepCycle
+from surefoot.walking._gait.footing import Footing
 from surefoot.walking._gait.ground import FeltEdge, Ground
 from surefoot.walking._gait.reach import FootReach
 from surefoot.walking._gait.steering import Steering
@@ -22,6 +23,7 @@ class Course:
     """
 
     ground: Ground | None
+    footing: Footing
     reach: FootReach
     nominal: complex
     yaw: float
@@ -46,7 +48,7 @@ class Course:
         self._width = max(biped.least_width + settings.width_margin * biped.leg, narrow)
         self.ground, self.reach, self._mapped, self._counting = None, FootReach(able), (), False
         self.nominal = self.pivot = self.offset = self._drift = self._middle = 0j
-        self.yaw = 0.0
+        self.footing, self.yaw = Footing(able, senses, steering), 0.0
 
     def know(self, ground: Ground | None) -> None:
         self.ground = ground
@@ -54,12 +56,14 @@ class Course:
     def begin(self) -> None:
         """A walk starts."""
         self._drift, self._counting = 0j, False
+        self.footing.count_step(self._cycle.stance)
         self._look_ahead()
 
     def count_step(self) -> None:
         """A foot has landed."""
         senses, steering = self._senses, self._steering
         steering.judge_step(abs(senses.foot(self._cycle.stance).place - self.nominal))
+        self.footing.count_step(self._cycle.stance)
         middle = (senses.foot(0).place + senses.foot(1).place) / 2
         # The first step only brings the feet into their stride.
         lost = self._middle - middle if self._counting else 0j

@@ -68,6 +68,7 @@ class StepPlan:
 
     pressure: complex  # where the centre of pressure should be
     ground: float  # the height there
+    error: complex  # of the capture point, from that of the steps that were asked for
     excess: complex  # how far beyond it balance would want the pressure, for the hips to make up
     foothold: complex
     foothold_z: float
@@ -76,7 +77,7 @@ class StepPlan:
     transfer_rate: float  # 1/s
 
     def __init__(self) -> None:
-        self.pressure = self.excess = self.foothold = 0j
+        self.pressure = self.error = self.excess = self.foothold = 0j
         self.ground = self.foothold_z = self.clearance = self.time_left = self.transfer_rate = 0.0
 
 

@@ -36,7 +36,8 @@ class DoubleSupport:
         settings, capture = self._able.settings, self._senses.capture_point
         left, right = self._senses.foot(0), self._senses.foot(1)
         middle = left.place + right.place + self._able.usable_middle * (left.axis + right.axis)
-        plan.excess = settings.standing_excess * self.beyond_feet()
+        plan.error = self.beyond_feet()
+        plan.excess = settings.standing_excess * plan.error
         self._press(plan, capture + settings.standing_gain * (capture - middle / 2), 0, 1.0)
 
     def transfer(self, plan: StepPlan, course: Course, steering: Steering) -> None:
@@ -62,7 +63,7 @@ class DoubleSupport:
             patience = 1 - smoothstep(behind - settings.patience_start)
             self._waited += senses.elapsed
         hurry = min((abs(error) / (settings.hurry * leg)) ** 2, settings.most_hurry)
-        plan.transfer_rate, plan.excess = (patience + hurry) / double, 0j
+        plan.transfer_rate, plan.error, plan.excess = (patience + hurry) / double, error, 0j
         plan.foothold, plan.time_left = course.nominal, time - double
 
     def _press(self, plan: StepPlan, wanted: complex, front: int, most_rear: float) -> None:

@@ -55,6 +55,12 @@ class Footwork:
         self._cycle.lift(self._senses.foot(swing))
         self._feet.of(swing).bearing, self._pitch = "air", self._senses.foot(swing).pitch
 
+    def resume(self) -> None:
+        """Carry on with a swing that a run began."""
+        self._feet.of(self._cycle.stance).bearing = "sole"
+        self.lift_off()
+        self._cycle.swing_to(self._able.settings.resumed)
+
     def bend(self, goals: Any) -> None:
         self._swing(goals, self._able.settings.top)
         # The toes keep dropping for a moment, as they were, before they come up.

@@ -64,6 +64,14 @@ class Legs:
             if goal.bearing != "sole":
                 path.write_roll(foot, target)
 
+    def resume(self, floor: float) -> None:
+        """Carry on with a swing that a run began, from ground of that height."""
+        foot = self._senses.foot(1 - self._cycle.stance)
+        path: SwingPath = self._paths[1 - self._cycle.stance]
+        self._lift_off(path, foot)
+        path.pitch.start(foot.pitch, foot.pitch_rate)
+        self.floor = floor
+
     def swing_velocity(self) -> tuple[float, ...]:
         path = self._paths[1 - self._cycle.stance]
         return path.ground.velocity.real, path.ground.velocity.imag, path.z.velocity

@@ -74,6 +74,13 @@ class Planner:
         if self._may_stand():
             self._cycle.stand()
 
+    def resume(self, foothold: complex) -> None:
+        """Carry on with a swing that a run began."""
+        plan, steering = self.plan, self._steering
+        plan.time_left = (1 - self._cycle.progress) * (steering.step_time - steering.double_support)
+        plan.foothold, plan.error, plan.excess = foothold, 0j, 0j
+        self.course.begin()
+
     def update(self) -> None:
         if not self._cycle.walking:
             self._double.stand(self.plan)

@@ -95,9 +95,13 @@ class PrimitiveSkill(Skill):
         return self.cycle.walking and not busy and "weight_transfer" not in self.ended
 
     def swing_arms(self) -> None:
-        swing = swing_arms(self.able, self.senses)
+        swing = self.swing_gain() * swing_arms(self.able, self.senses)
         self.walk.goals.joints += swing.real * self.arm_swing
         self.arm_rate += swing.imag
+
+    def swing_gain(self) -> float:
+        """Of the arms, over that of a walk."""
+        return 1.0
 
     def new_steering(self) -> Steering:
         return Steering(self.able)

@@ -36,7 +36,7 @@ class GaitSettings:
     swerve: float = 0.12  # the sideways acceleration that a turn may take
     most_swerve_excess: float = 2.0  # the most by which a turn divides the speed
     acceleration: float = 0.1
-    acceleration_fade: float = 0.6  # share of it that is lost at the top speed
+    acceleration_fade: float = 0.5  # share of it that is lost at the top speed
     lead: float = 0.12  # how far the step under way may run ahead of the body's speed
     step_time: float = 1.6  # of the base walk
     cadence_power: float = 0.12  # cadence grows as speed to this power; the rest is step length
@@ -166,6 +166,24 @@ class GaitSettings:
     widest_swing: float = 0.3  # of a hand, each way
     fall_height: float = 0.55  # of the CoM's standing height
     fall_tilt: float = 1.2
+
+    # Running, for a robot that can
+    running_knee: float = 0.5  # in weights times legs: the least torque that lets it
+    running_joints: float = 4.5  # in rad for each sqrt(z/g): the least speed of hip and knee
+    running_swing: float = 0.232  # its top speed, over a foot's acceleration times sqrt(z/g)
+    running_stride: float = 1.18  # and at most this many legs for each sqrt(z/g)
+    resumed: float = 0.3  # the progress of a swing that a run hands to the walk
+
+    # Slopes and slips
+    even_ground: float = 0.025  # a step within this of its sole's plane is on a slope
+    least_slope: float = 0.03
+    steepest: float = 0.45
+    slope_gain: float = 0.7  # share of a change of slope that each step learns
+    slope_caution: float = 2.0  # the top speed is divided by 1 + this times the slope
+    running_slope: float = 0.1  # it does not run on a steeper one
+    slip: float = 0.02  # a sole that slides this far in a step has lost its grip
+    slip_caution: float = 0.7  # the share of its speed that it then keeps
+    slip_recovery: float = 0.01  # share of the top speed that each firm step wins back
 
     # Stairs and edges
     stair: float = 0.12  # a rise that the arch of an ordinary step would not clear

@@ -53,6 +53,7 @@ class SingleSupport:
         plan.time_left = left = max(clip(left, soonest, settings.longest_delay * due), 0.0)
 
         miss = plan.pressure + lean * math.exp(omega * (left + changeover)) - target
+        plan.error = lean + (plan.pressure - target) / growth
         # The next sole can make up a small miss, and lets the step be where it was asked for.
         small = max(1 - abs(miss) / (settings.small_miss * leg), 0.0)
         miss -= (
@@ -62,10 +63,11 @@ class SingleSupport:
         allowed = course.reach.nearest(wanted, course.yaw - stance.yaw)
         before, plan.foothold = plan.foothold, from_stance(stance, side, allowed)
         plan.excess = (course.nominal + miss - plan.foothold) / growth
-        # The foothold is level with the stance foot, unless a map knows better.
         plan.foothold_z, plan.clearance = plan.ground, 0.0
         ground = course.ground
-        if ground is not None:
+        if ground is None:
+            plan.foothold_z += course.footing.rise_to(plan.foothold)
+        else:
             if steering.careful:
                 self._keep_off_edges(plan, course, ground, before, miss / growth)
             # Only differences count, since an estimated height drifts.

@@ -16,14 +16,25 @@ from surefoot.walking._gait.legs import Legs
 from surefoot.walking._gait.planner import Planner
 from surefoot.walking._gait.primitive import Primitive, merged
 from surefoot.walking._gait.primitive_skill import PrimitiveSkill
+from surefoot.walking._gait.steering import Steering
+from surefoot.walking._running.run import Run
+from surefoot.walking._running.settings import RUNNING
+
+_STEP = {"weight_transfer", "leg_bending", "leg_stretching", "foot_contact", "forward_inclination"}
 
 
 class GaitSkill(PrimitiveSkill):
-    """Joins the planner, which balances, to the primitives, which shape the step."""
+    """Joins the planner, which balances, to the primitives, which shape the step.
+
+    With a table for flight, a `Run` takes the steps over while the speed or a push calls for it.
+    """
 
     footwork: Footwork
     carriage: Carriage
     endings: Endings
+    _walking_table: RankTable
+    _flight_table: RankTable | None
+    _run: Run
     _planner: Planner | None
     _feet: FeetGoals
     _legs: Legs
@@ -32,7 +43,12 @@ class GaitSkill(PrimitiveSkill):
     _setting_off: bool
 
     def __init__(
-        self, able: Abilities, table: RankTable, dt: float, own: Iterable[Primitive]
+        self,
+        able: Abilities,
+        table: RankTable,
+        dt: float,
+        own: Iterable[Primitive],
+        flight_table: RankTable | None = None,
     ) -> None:
         """`own` are the user's primitives."""
         built_in = [
@@ -46,6 +62,14 @@ class GaitSkill(PrimitiveSkill):
         ]
         PrimitiveSkill.__init__(self, able, merged(built_in, own))
         self.table, self._dt, self._map, self._planner = table, dt, None, None
+        self._walking_table, self._flight_table = table, flight_table
+
+    def reset(self) -> None:
+        PrimitiveSkill.reset(self)
+        self.table, self._planner = self._walking_table, None
+
+    def new_steering(self) -> Steering:
+        return Steering(self.able, self._flight_table is not None)
 
     def set_height_map(self, height: HeightMap | None) -> None:
         self._map = None if height is None else Ground(height, self.able)
@@ -55,6 +79,7 @@ class GaitSkill(PrimitiveSkill):
     def enter(self, senses: Senses, targets: Targets) -> None:
         PrimitiveSkill.enter(self, senses, targets)
         able, steering, cycle = self.able, self.steering, self.cycle
+        self.table = self._walking_table
         self._feet, self._setting_off = FeetGoals(), False
         self._planner = Planner(able, senses, steering, cycle, self._feet)
         plan, course = self._planner.plan, self._planner.course
@@ -66,18 +91,32 @@ class GaitSkill(PrimitiveSkill):
         self.carriage = Carriage(able, senses, steering, cycle, plan, course)
         self._legs = Legs(able, senses, cycle, plan, course, paths)
         self.endings = Endings(able, senses, steering, cycle, self._legs)
+        self._run = Run(able, RUNNING, senses, steering, course.footing, cycle, self._dt)
+
+    def phase(self) -> str:
+        if self._run.active:
+            return "flight" if self._run.airborne else "bounce"
+        return PrimitiveSkill.phase(self)
 
     def overdue(self) -> str:
         return self.endings.overdue if self.cycle.walking else ""
 
     def swing_velocity(self) -> tuple[float, ...]:
-        return self._legs.swing_velocity()
+        return self._run.swing_velocity() if self._run.active else self._legs.swing_velocity()
 
     def decide(self) -> None:
         planner = self._planner
         assert planner is not None
-        if not self.cycle.walking:
+        if self._run.active:
+            self._run.advance()
+            if not self._run.active:
+                self._walk_on(planner)
+        elif not self.cycle.walking:
             self._setting_off = planner.start_if_needed()
+        elif self._run.is_called_for(planner.plan, "foot_contact" in self.active):
+            assert self._flight_table is not None
+            self.table, self.active = self._flight_table, self.active - _STEP
+            self._run.begin()
         elif "foot_contact" in self.active and planner.course.feel_edge():
             self.footwork.step_back()
             planner.course.begin()
@@ -85,6 +124,11 @@ class GaitSkill(PrimitiveSkill):
     def plan(self) -> None:
         planner = self._planner
         assert planner is not None
+        if self.cycle.swinging and not self._run.airborne:
+            flat = self._run.active or self._feet.of(self.cycle.stance).bearing == "sole"
+            planner.course.footing.feel(flat)
+        if self._run.active:
+            return
         if "foot_contact" in self.started:
             planner.count_step()
         planner.update()
@@ -93,9 +137,27 @@ class GaitSkill(PrimitiveSkill):
             self.walk.goals.pelvis_height = self.carriage.standing_height()
 
     def write(self, targets: Targets) -> None:
-        goals, footwork = self.walk.goals, self.footwork
-        self._legs.write(targets, self._feet, goals, footwork.arch, footwork.rear_load)
-        self.carriage.write(targets, goals)
+        goals, footwork, run = self.walk.goals, self.footwork, self._run
+        if run.active:
+            run.write(targets)
+            goals.foothold = (run.foothold.real, run.foothold.imag, run.foothold_z)
+        else:
+            targets.com = ()
+            self._legs.write(targets, self._feet, goals, footwork.arch, footwork.rear_load)
+            self.carriage.write(targets, goals)
         targets.abrupt, self._setting_off = self._setting_off, False
         targets.posture[0] = goals.joints
         np.multiply(self.arm_swing, self.arm_rate, targets.posture[1])
+
+    def swing_gain(self) -> float:
+        return self._run.settings.arm_swing if self._run.active else 1.0
+
+    def _walk_on(self, planner: Planner) -> None:
+        """The run has landed a foot, with the other still on its way."""
+        self.table = self._walking_table
+        self.active |= {"leg_bending", "forward_inclination"}
+        self.footwork.resume()
+        self.cycle.lifted_z = self._run.ground()
+        self._legs.resume(self._run.ground())
+        self.carriage.start(self.senses.pelvis_climb)
+        planner.resume(self._run.foothold)

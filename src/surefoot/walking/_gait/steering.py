@@ -26,6 +26,7 @@ class Steering:
     pacing: bool  # the orders ask for a speed, and are followed
     moving: bool  # likewise for any steps
     careful: bool  # there are stairs or edges near
+    outruns_walk: bool  # the speed that is allowed takes a run
     velocity: complex  # what the body should be doing by now
     eager_velocity: complex  # what the step under way aims for
     turn_rate: float
@@ -38,19 +39,26 @@ class Steering:
     _able: Abilities
     _acceleration: float
     _lead: float
+    _flies: bool
+    _top: float  # the top speed
     _ceiling: float  # lowered while the steps go astray
+    _grip: float  # likewise while the feet slip
+    _slope: float
     _slowness: float
 
-    def __init__(self, able: Abilities) -> None:
+    def __init__(self, able: Abilities, flies: bool = False) -> None:
+        """With `flies` it may leave the ground, if its legs are up to that."""
         biped, settings, self._able = able.biped, able.settings, able
         scale = biped.com_height / biped.time_scale
         strength = able.top_speed / (settings.top_speed * scale)
         self.base_speed = settings.base_speed * scale
         self._acceleration = settings.acceleration * strength * biped.gravity
-        self._lead, self._ceiling = settings.lead * strength * scale, able.top_speed
+        self._lead, self._flies = settings.lead * strength * scale, flies and able.running_speed > 0
+        self._top = max(able.top_speed, able.running_speed if flies else 0.0)
+        self._ceiling, self._grip, self._slope = self._top, self._top, 0.0
         self.speed, self.height, self.length, self.direction = 0.0, 1.0, 1.0, 0.0
         self.travel, self.turn = 1 + 0j, 0.0
-        self.pacing = self.moving = self.careful = False
+        self.pacing = self.moving = self.careful = self.outruns_walk = False
         self.velocity = self.eager_velocity = 0j
         self.step_time, self._slowness = able.step_time, 1.0
         self.double_support, self.foot_lift = settings.double_support * self.step_time, able.lift
@@ -82,6 +90,12 @@ class Steering:
     def take_care(self, careful: bool) -> None:
         self.careful = careful
 
+    def heed_slope(self, slope: float) -> None:
+        self._slope = slope
+
+    def may_fly(self) -> bool:
+        return self._flies and not self.careful
+
     def turned_by(self, angle: float) -> None:
         """Another skill has turned the robot, and it is not to turn back."""
         self.direction += angle
@@ -107,7 +121,11 @@ class Steering:
         """What the last tick left out of the orders that it followed."""
         if self.careful:
             slowed = "it slows down for stairs or an edge"
-        elif self._ceiling < self._able.top_speed:
+        elif self._grip < self._top:
+            slowed = "its feet have slipped at a higher speed"
+        elif self._slope > self._able.settings.least_slope:
+            slowed = "it slows down on a slope"
+        elif self._ceiling < self._top:
             slowed = "its steps have gone astray at a higher speed"
         else:
             slowed = "more is not safe for this robot's legs, with the turn that is asked"
@@ -120,13 +138,22 @@ class Steering:
 
     def judge_step(self, miss: float) -> None:
         """Slow down after a foot has landed `miss` m from where the command would have put it."""
-        settings, top, speed = self._able.settings, self._able.top_speed, abs(self.velocity)
+        settings, top, speed = self._able.settings, self._top, abs(self.velocity)
         miss -= abs(self.eager_velocity - self.velocity) * self.step_time
-        least = settings.least_ceiling * top
+        least = settings.least_ceiling * self._able.top_speed
         if miss > settings.astray * self._able.biped.leg and speed > least:
             self._ceiling = max(min(self._ceiling, settings.caution * speed), least)
         else:
             self._ceiling = min(self._ceiling + settings.confidence * top, top)
+
+    def judge_grip(self, slid: float) -> None:
+        """Slow down after a sole has slid by `slid` m in one step."""
+        settings = self._able.settings
+        if slid > settings.slip * self._able.biped.leg:
+            slower = settings.slip_caution * min(self._grip, abs(self.velocity))
+            self._grip = max(slower, self.base_speed)
+        else:
+            self._grip = min(self._grip + settings.slip_recovery * self._able.top_speed, self._top)
 
     def braking_distance(self) -> float:
         """In m, generously."""
@@ -142,16 +169,21 @@ class Steering:
         """Move the velocity towards the orders. Returns its share of the top speed."""
         allowed = self._allowed(asked)
         self.lost_speed = abs(asked - allowed)
+        self.outruns_walk = allowed.real > self._able.top_speed
         # Near the top speed there is little to spare for getting faster still.
+        top = self._top if self.outruns_walk else self._able.top_speed
+        fade = self._able.settings.acceleration_fade * min(abs(self.velocity) / top, 1.0)
+        self.velocity += shortened(
+            allowed - self.velocity, self._acceleration * (1 - fade) * elapsed
+        )
         effort = min(abs(self.velocity) / self._able.top_speed, 1.0)
-        change = self._acceleration * (1 - self._able.settings.acceleration_fade * effort) * elapsed
-        self.velocity += shortened(allowed - self.velocity, change)
         lead = shortened(allowed - self.velocity, self._lead * (1 - effort))
         self.eager_velocity = self.velocity + lead
         return effort
 
     def _set_pace(self, effort: float, elapsed: float) -> None:
         able, settings, speed = self._able, self._able.settings, abs(self.eager_velocity)
+        speed = min(speed, able.top_speed)
         pace = speed / (self.base_speed * max(abs(self.length), settings.shortest_length))
         time = able.step_time * max(pace, settings.slowest_pace) ** -settings.cadence_power
         # Quick steps strain the hips as the square of the top speed's; long ones, the reach.
@@ -165,21 +197,25 @@ class Steering:
 
     def _allowed(self, asked: complex) -> complex:
         """The nearest velocity in the same direction that is safe."""
-        biped, settings, ahead = self._able.biped, self._able.settings, self._ceiling
+        biped, settings, walking = self._able.biped, self._able.settings, self._able.top_speed
+        ahead = min(self._ceiling, self._grip)
+        if self._slope > settings.running_slope:
+            ahead = min(ahead, walking)
+        ahead /= 1 + settings.slope_caution * max(self._slope - settings.least_slope, 0.0)
         if self.careful:
             ahead = min(self._able.top_speed, self.base_speed / settings.stair_slowness)
         if asked.real < 0:
-            ahead *= settings.backward_share
+            ahead = settings.backward_share * min(ahead, walking)
         aside = min(settings.side_speed * biped.leg / biped.time_scale, ahead)
+        asked /= max(math.hypot(asked.real / ahead, asked.imag / aside), 1.0)
         # A turn at speed leans on the same margin as a step aside.
         swerve = abs(self.turn_rate * asked.real) / (settings.swerve * biped.gravity)
-        excess = math.hypot(asked.real / ahead, asked.imag / aside)
-        excess = max(excess, min(swerve, settings.most_swerve_excess))
-        return asked / excess if excess > 1 else asked
+        return asked / clip(swerve, 1.0, settings.most_swerve_excess)
 
     def _turn(self, elapsed: float, heading: float) -> None:
         fastest = self.turn_limit() / self.step_time
         lead = wrapped(self.direction - heading) * math.copysign(1.0, self.turn_rate)
         self.lost_turn = max(abs(self.turn_rate) - fastest, 0.0)
+        self.turn_rate = clip(self.turn_rate, -fastest, fastest)
         if lead < self._able.settings.heading_lead:
-            self.direction += clip(self.turn_rate, -fastest, fastest) * elapsed
+            self.direction += self.turn_rate * elapsed
