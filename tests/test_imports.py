@@ -18,7 +18,7 @@ LAYERS = [
     *("errors", "_arguments", "_text", "_native", "_geometry", "hierarchy", "mechanics"),
     *("robot", "control"),
     *("body", "balance", "walking", "manipulation", "humanoid", "__init__"),
-    *("sim", "policies", "studies", "views", "demos", "cli", "__main__"),
+    *("sim", "_trial_walk", "policies", "studies", "views", "demos", "cli", "__main__"),
 ]
 
 

@@ -14,12 +14,15 @@ Arrays view_arrays(nb::handle model, nb::handle data) {
   const auto size = [&](const char* name) { return nb::cast<int>(model.attr(name)); };
   const auto ints = [&](const char* name) { return view<int>(model, name); };
   const auto doubles = [&](const char* name) { return view<double>(data, name); };
-  return {size("nq"),          size("nv"),           size("nbody"),          ints("body_parentid"),
-          ints("body_rootid"), ints("dof_bodyid"),   ints("dof_parentid"),   ints("M_rownnz"),
-          ints("M_rowadr"),    ints("M_colind"),     doubles("qpos"),        doubles("qvel"),
-          doubles("xpos"),     doubles("xmat"),      doubles("subtree_com"), doubles("cdof"),
-          doubles("cdof_dot"), doubles("cvel"),      doubles("cinert"),      doubles("crb"),
-          doubles("M"),        doubles("qfrc_bias"), doubles("qfrc_passive")};
+  return {
+      size("nq"),           size("nv"),           size("nbody"),           ints("body_parentid"),
+      ints("body_rootid"),  ints("dof_bodyid"),   ints("dof_parentid"),    ints("M_rownnz"),
+      ints("M_rowadr"),     ints("M_colind"),     doubles("qpos"),         doubles("qvel"),
+      doubles("xpos"),      doubles("xmat"),      doubles("subtree_com"),  doubles("cdof"),
+      doubles("cdof_dot"),  doubles("cvel"),      doubles("cinert"),       doubles("crb"),
+      doubles("M"),         doubles("qfrc_bias"), doubles("qfrc_passive"), size("ntendon"),
+      ints("ten_J_rownnz"), ints("ten_J_rowadr"), ints("ten_J_colind"),    doubles("ten_length"),
+      doubles("ten_J")};
 }
 
 // Moves to a state. Returns whether it is usable, or None, with nothing changed, if its arrays are

@@ -79,9 +79,9 @@ void set_warm_start(BoundStack& stack, const WarmStart& guesses) {
 
 void bind_specs(nb::module_& module) {
   nb::class_<Joint>(module, "Joint")
-      .def(nb::init<int, int, double, double, double, double, double, double, double>(), "qpos"_a,
-           "dof"_a, "lower"_a, "upper"_a, "torque_limit"_a, "velocity_limit"_a, "stance"_a,
-           "friction"_a, "friction_band"_a);
+      .def(nb::init<int, int, double, double, double, double, double, double, double, double>(),
+           "qpos"_a, "dof"_a, "lower"_a, "upper"_a, "torque_limit"_a, "velocity_limit"_a,
+           "stance"_a, "friction"_a, "friction_band"_a, "starting_band"_a);
   nb::class_<TermSpec>(module, "TermSpec")
       .def(
           "__init__",
@@ -91,9 +91,10 @@ void bind_specs(nb::module_& module) {
           "kind"_a, "constants"_a, "parameters"_a.noconvert());
   nb::class_<LevelSpec>(module, "LevelSpec").def(nb::init<std::vector<TermSpec>, double>());
   nb::class_<StackSettings>(module, "StackSettings")
-      .def(nb::init<double, double, double, double, int, bool, bool, std::array<double, 3>>(),
+      .def(nb::init<double, double, double, double, int, bool, bool, std::array<double, 3>, int,
+                    int>(),
            "dt"_a, "length"_a, "joint_damping"_a, "physics_pull"_a, "max_iterations"_a,
-           "floating"_a, "base_driven"_a, "extra_gravity"_a);
+           "floating"_a, "base_driven"_a, "extra_gravity"_a, "loop_terms"_a, "loop_rank"_a);
 }
 
 void bind_drive(nb::module_& module) {

@@ -70,7 +70,7 @@ class Drive {
       const Joint& joint = joints_[i];
       const double q = mj_.qpos[joint.qpos], v = mj_.qvel[joint.dof], a = acceleration[joint.dof];
       // A joint at rest has no direction of friction, but the motion asked of it has.
-      torque[i] += joint.friction_at(v + kFrictionLookahead * a) - joint.friction_at(v);
+      torque[i] += joint.starting_friction(v, v + kFrictionLookahead * a);
       // Servo targets integrate the accelerations, and leak towards the measured state.
       velocity[i] = v + kept * (memory.lead_rate[i] - v);
       position[i] = q + kept * (memory.lead[i] - q);

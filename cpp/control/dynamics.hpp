@@ -41,6 +41,9 @@ struct Arrays {
   const int *M_rownnz, *M_rowadr, *M_colind;
   const double *qpos, *qvel, *xpos, *xmat, *subtree_com, *cdof, *cdof_dot, *cvel, *cinert, *crb, *M;
   const double *qfrc_bias, *qfrc_passive;
+  int ntendon;
+  const int *ten_J_rownnz, *ten_J_rowadr, *ten_J_colind;
+  const double *ten_length, *ten_J;
 };
 
 class Dynamics {

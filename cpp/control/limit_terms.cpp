@@ -60,8 +60,21 @@ class JointLimits : public Term {
   JointLimits(const TermSpec& spec, const Sizes& sizes)
       : p_(bind<Parameters>(spec, sizes.joints, sizeof(Item))),
         count_(sizes.joints),
-        repel_(spec.constants.integer("repel")) {}
-  int max_rows() const override { return count_; }
+        repel_(spec.constants.integer("repel")) {
+    const Constants& given = spec.constants;
+    const RowMatrix joints = given.matrix("follower_ranges", 2);
+    for (int i = 0; i < joints.rows(); ++i) {
+      followers_.push_back({given.index("follower_qpos", sizes.nq, i),
+                            given.index("follower_dof", sizes.nv, i), joints(i, 0), joints(i, 1)});
+    }
+    const RowMatrix tendons = given.matrix("tendon_ranges", 2);
+    for (int i = 0; i < tendons.rows(); ++i) {
+      tendons_.push_back({given.index("tendons", sizes.tendons, i), tendons(i, 0), tendons(i, 1)});
+    }
+  }
+  int max_rows() const override {
+    return count_ + static_cast<int>(followers_.size() + tendons_.size());
+  }
 
   void write(Assembly& assembly) override {
     const Arrays& mj = assembly.dynamics.mj;
@@ -78,10 +91,47 @@ class JointLimits : public Term {
       assembly.add_unit_row(joint.dof, std::clamp(lower, slowest, fastest),
                             std::clamp(upper, slowest, fastest));
     }
+    for (const Follower& joint : followers_) {
+      const auto [lower, upper] =
+          p_.barrier.keep_between(mj.qpos[joint.qpos], mj.qvel[joint.dof], joint.lower, joint.upper,
+                                  p_.margin, repel_, assembly.dt);
+      assembly.add_unit_row(joint.dof, lower, upper);
+    }
+    for (const Tendon& tendon : tendons_) write_tendon(assembly, tendon);
   }
 
  private:
+  struct Follower {  // a joint that motors move through a coupling or a loop
+    int qpos, dof;
+    double lower, upper;
+  };
+
+  struct Tendon {
+    int index;
+    double lower, upper;
+  };
+
+  // Its length is divided by its longest lever, so that the margin and the rates are a joint's.
+  void write_tendon(Assembly& assembly, const Tendon& tendon) const {
+    const Arrays& mj = assembly.dynamics.mj;
+    const int first = mj.ten_J_rowadr[tendon.index], end = first + mj.ten_J_rownnz[tendon.index];
+    double lever = kLeastLever, speed = 0;
+    for (int k = first; k < end; ++k) {
+      lever = std::max(lever, std::abs(mj.ten_J[k]));
+      speed += mj.ten_J[k] * mj.qvel[mj.ten_J_colind[k]];
+    }
+    double* row = assembly.row({0, mj.nv});
+    for (int k = first; k < end; ++k) row[mj.ten_J_colind[k]] = mj.ten_J[k] / lever;
+    const auto [lower, upper] = p_.barrier.keep_between(
+        mj.ten_length[tendon.index] / lever, speed / lever, tendon.lower / lever,
+        tendon.upper / lever, p_.margin, repel_, assembly.dt);
+    assembly.add(lower, upper);
+  }
+
   static constexpr double kSpeedGain = 150;  // 1/s
+  static constexpr double kLeastLever = 1e-4;
+  std::vector<Follower> followers_;
+  std::vector<Tendon> tendons_;
   const Parameters& p_;
   const int count_;
   const bool repel_;

@@ -32,6 +32,7 @@ Stack::Stack(const Dynamics& dynamics, const Joints& joints, const StackSettings
       problem_(capacity_),
       constraint_sources_(capacity_.unknowns),
       sources_(capacity_.rows),
+      repeats_(capacity_.unknowns - dynamics.mj.nv),
       assembly_(dynamics, joints_, settings.dt),
       solver_(capacity_),
       unknowns_(Vector::Zero(padded(capacity_.unknowns))),
@@ -73,7 +74,8 @@ Capacity Stack::create_terms(const std::vector<TermSpec>& contacts,
                              const std::vector<TermSpec>& constraints,
                              const std::vector<LevelSpec>& levels) {
   const Arrays& mj = dynamics_.mj;
-  const Sizes sizes{mj.nq, mj.nv, mj.nbody, static_cast<int>(joints_.size()), contact_count_};
+  const Sizes sizes{mj.nq,          mj.nv,     mj.nbody, static_cast<int>(joints_.size()),
+                    contact_count_, mj.ntendon};
   for (int dof = settings_.base_driven ? 6 : 0; dof < mj.nv; ++dof) {
     const auto drives = [dof](const Joint& joint) { return joint.dof == dof; };
     if (std::none_of(joints_.begin(), joints_.end(), drives)) unactuated_.push_back(dof);
@@ -148,12 +150,17 @@ void Stack::write_constraints() {
   constraints_.begin_level();
   assembly_.scale.setOnes();
   assembly_.direct(constraints_, constraint_sources_);
+  int first_loop_row = 0;
   for (int i = 0; i < constraint_end_; ++i) {
+    if (i == contact_count_) first_loop_row = constraints_.rows;
     const bool enabled = terms_[i]->common().enabled;
     if (i < contact_count_)
       assembly_.touches[i].first = enabled ? assembly_.nv + constraints_.rows : -1;
     assembly_.begin_term(i, 1);
     if (enabled) terms_[i]->write(assembly_);
+    if (settings_.loop_terms > 0 && i + 1 == contact_count_ + settings_.loop_terms) {
+      repeats_.blank(constraints_, first_loop_row, settings_.loop_rank);
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "control/assembly.hpp"
 #include "control/contact.hpp"
+#include "control/repeated_rows.hpp"
 #include "control/term.hpp"
 #include "hierarchy/solver.hpp"
 
@@ -21,6 +22,8 @@ struct StackSettings {
   int max_iterations;
   bool floating, base_driven;
   std::array<double, 3> extra_gravity;  // beyond the model's
+  // The first constraints are the model's own loops and couplings. This many rows are independent.
+  int loop_terms, loop_rank;
 };
 
 struct LevelSpec {
@@ -99,6 +102,7 @@ class Stack {
 
   Problem constraints_, problem_;
   std::vector<Source> constraint_sources_, sources_;
+  RepeatedRows repeats_;
   Assembly assembly_;
   Solver solver_;
   Outcome outcome_ = Outcome::kNotFinite;

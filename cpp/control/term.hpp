@@ -48,7 +48,7 @@ struct TermSpec {
 
 // The sizes that a term is built for.
 struct Sizes {
-  int nq, nv, bodies, joints, contacts;
+  int nq, nv, bodies, joints, contacts, tendons;
 };
 
 class Term {

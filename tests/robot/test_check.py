@@ -71,7 +71,7 @@ def test_the_static_torque_is_that_of_the_levers(plain):
     weak = [(joint(f"{side}_shank", "limit"), "effort", "1") for side in ("left", "right")]
     report = check(edited(plain.path, *weak))
     assert ("cannot-stand", report.static_tests[0].joint) in faults(report)
-    assert report.can_walk and not report.errors
+    assert not report.can_walk and not report.errors and report.trial_walk is None
     robot = report.robot
     data = mujoco.MjData(robot.model)
     data.qpos[:] = robot.stance
@@ -83,7 +83,7 @@ def test_the_static_torque_is_that_of_the_levers(plain):
 
 
 def test_a_weak_hip_fails_on_one_leg_only(plain):
-    report = check(edited(plain.path, (joint("left_hip_x", "limit"), "effort", "10")))
+    report = check(edited(plain.path, (joint("left_hip_x", "limit"), "effort", "10")), walk=False)
     assert [test.share > 1 for test in report.static_tests] == [False, True, False]
     assert ("cannot-stand-on-one-leg", "left_hip_x_joint") in faults(report)
     assert report.can_walk
@@ -131,21 +131,21 @@ def test_the_command(plain, tmp_path, capsys):
 
 
 def test_trouble_in_the_simplex_method_is_no_verdict_on_the_robot(plain, monkeypatch):
-    expected, solve = check(plain.path).static_tests[0].share, optimize.linprog
+    expected, solve = check(plain.path, walk=False).static_tests[0].share, optimize.linprog
     stuck = optimize.OptimizeResult(status=4, success=False)
     monkeypatch.setattr(
         optimize,
         "linprog",
         lambda *args, **keys: solve(*args, **keys) if "method" in keys else stuck,
     )
-    assert check(plain.path).static_tests[0].share == pytest.approx(expected, rel=1e-4)
+    assert check(plain.path, walk=False).static_tests[0].share == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_sole_that_lost_one_of_its_shapes_is_doubted(plain):
     shell = '<collision><geometry><mesh filename="shoe.stl"/></geometry></collision>'
     start = '<link name="left_foot">'
     plain.path.write_text(plain.path.read_text().replace(start, start + shell))
-    report = check(plain.path)
+    report = check(plain.path, walk=False)
     assert report.can_walk and ("assumed-sole", "left_foot") in faults(report)
 
 

@@ -109,7 +109,8 @@ def test_a_pickled_robot_is_the_same_robot(load_robot):
 
 def test_check_finds_the_known_faults(robot_file):
     draco, allegro, t1, ergocub = (
-        check(robot_file(name)) for name in ("draco3", "allegro", "booster_t1", "ergocub")
+        check(robot_file(name), walk=False)
+        for name in ("draco3", "allegro", "booster_t1", "ergocub")
     )
     assert subjects(draco, "impossible-inertia") == ["r_knee_fe_lp"]
     assert "l_hip_fe_link, r_hip_fe_link" in subjects(draco, "asymmetry")

@@ -11,7 +11,7 @@ import numpy as np
 from surefoot._arguments import Array
 from surefoot._geometry import polygons
 from surefoot.body._anatomy import Anatomy, Ankle, ArmReach, Biped
-from surefoot.control import Frame, Kinematics
+from surefoot.control import Frame, Kinematics, mechanism_of
 from surefoot.errors import InputError
 from surefoot.mechanics import rigid_body
 from surefoot.mechanics.momentum import centroidal
@@ -72,12 +72,12 @@ def _standing(robot: Robot) -> Anatomy:
 @functools.lru_cache(maxsize=8)
 def _walking(robot: Robot) -> Biped:
     standing, kinematics, foot = _standing(robot), Kinematics(robot), robot.feet[0]
-    limbs, data, dofs = standing.limbs, kinematics.data, standing.dofs.tolist()
+    limbs, data = standing.limbs, kinematics.data
     hips, soles = limbs.hip_positions, [kinematics.position(each) for each in robot.feet]
     ankle = data.joint(limbs.ankles[0]).xanchor - soles[0] if limbs.ankles[0] else np.zeros(3)
     width, kept = float(soles[0][1] - soles[1][1]), _LEG_GAP * limbs.leg_length
     gap = min(_leg_gap(robot, data), width - float(np.ptp(foot.polygon[:, 1])))
-    leg = kinematics.jacobian(foot)[:, [dofs[robot.joint_names.index(n)] for n in foot.joints]]
+    leg = _by_motor(kinematics, foot)[:, [robot.joint_names.index(n) for n in foot.joints]]
     flat_footed = bool(np.linalg.matrix_rank(leg, tol=1e-4) == 6)
     rolls = flat_footed and all(limbs.ankles)
     return Biped(
@@ -95,8 +95,13 @@ def _walking(robot: Robot) -> Biped:
         flat_footed=flat_footed,
         ankles=tuple(_ankle(kinematics, name) for name in limbs.ankles if name and rolls),
         yaw_joint=foot.joints[int(np.abs(leg[5]).argmax())],
-        arm_swing=_arm_swing(robot, kinematics, dofs),
+        arm_swing=_arm_swing(robot, kinematics),
     )
+
+
+def _by_motor(kinematics: Kinematics, limb: Foot | Hand) -> Array:
+    """(6, driven joints): its Jacobian, with what the motors move through loops and gears."""
+    return kinematics.jacobian(limb) @ mechanism_of(kinematics.robot).ratios
 
 
 def _arm(kinematics: Kinematics, hand: Hand) -> ArmReach:
@@ -154,13 +159,13 @@ def _leg_gap(robot: Robot, data: mujoco.MjData) -> float:
     )
 
 
-def _arm_swing(robot: Robot, kinematics: Kinematics, dofs: list[int]) -> Array:
-    swing = np.zeros((2, len(dofs)))
+def _arm_swing(robot: Robot, kinematics: Kinematics) -> Array:
+    swing = np.zeros((2, len(robot.joint_names)))
     if len(robot.hands) != 2:
         return swing
     for side, hand in enumerate(robot.hands):
         in_arm = np.isin(robot.joint_names, hand.joints)
-        jacobian = kinematics.jacobian(hand)[:, dofs] * in_arm
+        jacobian = _by_motor(kinematics, hand) * in_arm
         # Only joints that pitch the arm, and mostly the shoulder, whose lever is the longest.
         lever = jacobian[0] * (np.abs(jacobian[4]) > 0.7)
         if np.abs(lever).max() > 0.1 * limbs_of(robot).leg_length:

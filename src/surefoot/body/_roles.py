@@ -128,7 +128,7 @@ def _stretch_limits(anatomy: Anatomy) -> list[Task]:
     }
     legs = zip(robot.feet, limbs.hips, limbs.knees, limbs.ankles, strict=False)
     for foot, hip, knees, ankle in legs:
-        if knees:
+        if knees and not limbs.sliding:
             end = _anchor(robot, ankle) if ankle else foot.site
             pairs[foot.site] = _limb(stance, [hip, *knees], end, _LEG_STRETCH)
     return [DistanceLimits(pairs, rate=_STRETCH_RATE, name="limb stretch")] if pairs else []

@@ -31,6 +31,9 @@ def check(
             show_default="surefoot-out/check; with --json, nowhere",
         ),
     ] = None,
+    walk: Annotated[
+        bool, typer.Option(help="Try a few steps in the simulator before saying that it can walk.")
+    ] = True,
     json: _options.JsonOption = False,
 ) -> None:
     """Check a robot's file, and show what was detected in it and whether it can walk.
@@ -41,7 +44,7 @@ def check(
     from surefoot.views import check_page
 
     with _output.progress("Checking", None):
-        report = check_model(robot)
+        report = check_model(robot, walk=walk)
         differences = None if against is None else _differences(report, against)
     page = None
     if out is not None or not json:
@@ -75,6 +78,7 @@ def _document(
         "can_walk": report.can_walk,
         "findings": [dataclasses.asdict(finding) for finding in report.findings],
         "static_tests": [dataclasses.asdict(test) for test in report.static_tests],
+        "trial_walk": report.trial_walk and dataclasses.asdict(report.trial_walk),
     }
     if robot := report.robot:
         limits = zip(robot.joint_names, robot.torque_limits, robot.velocity_limits, strict=True)

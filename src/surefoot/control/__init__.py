@@ -53,6 +53,7 @@ from surefoot.control._frames import frame_name as frame_name
 from surefoot.control._frames import locate as locate
 from surefoot.control._limits.distances import DistanceLimits as DistanceLimits
 from surefoot.control._limits.self_collision import LimbAvoidance as LimbAvoidance
+from surefoot.control._linkages import mechanism_of as mechanism_of
 from surefoot.control._tasks.observer import LoadObserver as LoadObserver
 from surefoot.control._tasks.observer import waist_joints as waist_joints
 from surefoot.control._tasks.posture import joint_addresses as joint_addresses

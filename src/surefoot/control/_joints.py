@@ -11,7 +11,8 @@ from surefoot._native import core
 from surefoot.robot import Robot
 
 _FRICTION_BAND = 0.05  # rad/s: below this, dry friction is compensated as if it were viscous
-_FRICTION_RATE = 200.0  # 1/s: the most negative damping that compensation may add to a light joint
+_FRICTION_RATE = 1000.0  # 1/s: the most negative damping that compensation may add to a light joint
+_STARTING_RATE = 200.0  # 1/s: likewise for the speed asked of it, which amplifies the tasks
 _SERVO_FREQUENCY = 40.0  # rad/s
 _BRAKING_RATE = 100.0  # 1/s, for the damping command
 
@@ -46,7 +47,10 @@ class DrivenJoints:
         for gains in (self.stiffness, self.damping, self.braking):
             gains.flags.writeable = False
         friction = model.dof_frictionloss[self.dof]
-        band = np.maximum(_FRICTION_BAND, friction / (inertia * _FRICTION_RATE))
+        band, starting_band = (
+            np.maximum(_FRICTION_BAND, friction / (inertia * rate))
+            for rate in (_FRICTION_RATE, _STARTING_RATE)
+        )
         columns = {
             "qpos": self.qpos,
             "dof": self.dof,
@@ -57,6 +61,7 @@ class DrivenJoints:
             "stance": robot.stance[self.qpos],
             "friction": friction,
             "friction_band": band,
+            "starting_band": starting_band,
         }
         self.native: list[Any] = [
             core.Joint(**{name: column.item(joint) for name, column in columns.items()})

@@ -1,5 +1,8 @@
 """The closed loops and coupled joints that a robot's model declares, as constraints."""
 
+import functools
+from typing import NamedTuple
+
 import mujoco
 import numpy as np
 
@@ -12,13 +15,14 @@ from surefoot.control._tasks.motion import OrientationTask, PositionTask
 from surefoot.control._term import Constants, FeedbackTask, Setting, Term
 from surefoot.errors import InputError
 from surefoot.mechanics.spatial import GRAVITY
-from surefoot.robot import Robot
+from surefoot.robot import Poser, Robot, loose_dofs
 
 # The mechanism itself closes a loop, so the controller only damps what opens it. A stiffness would
 # fight the simulator's own give under load.
 _DAMPING = 20.0  # 1/s
 # A spring is stiff if the robot's weight, on this share of its size, bends it by less than 1 rad.
 _SPRING_LEVER = 0.5
+_CLOSED = 1e-6  # m or rad
 
 
 class _Coupling(FeedbackTask):
@@ -74,6 +78,44 @@ def model_constraints(robot: Robot) -> list[Term]:
                 "the controller models joint, tendon, connect and weld equalities"
             )
     return terms
+
+
+class Mechanism(NamedTuple):
+    """What a robot's loops and couplings come to.
+
+    Attributes:
+        terms: How many `model_constraints` there are.
+        rank: How many of their rows are independent, with every loop closed.
+        followers: The joints that have a range and no motor, but that the motors determine.
+        ratios: (nv, driven joints) every velocity for a unit of each motor's, in the stance.
+    """
+
+    terms: int
+    rank: int
+    followers: tuple[int, ...]
+    ratios: Array
+
+
+@functools.lru_cache(maxsize=8)
+def mechanism_of(robot: Robot) -> Mechanism:
+    model, terms = robot.model, len(model_constraints(robot))
+    springs = len(_stiff_springs(model, robot_size(robot)))
+    driven = {model.joint(name).id for name in robot.joint_names}
+    motors = [model.joint(name).dofadr[0] for name in robot.joint_names]
+    ratios = np.eye(model.nv)[:, motors]
+    if terms == springs:
+        return Mechanism(terms, springs, (), ratios)
+    poser = Poser(model)
+    # A linkage loses a row at dead centre, where it is unlikely to be in both poses.
+    rank = len(poser.loop_rows()) if np.abs(poser.equality_errors()).max() < _CLOSED else 0
+    poser.data.qpos[:] = robot.stance
+    poser.update()
+    free = driven | set(model.dof_jntid[loose_dofs(poser, driven)].tolist())
+    limited = [joint for joint in np.flatnonzero(model.jnt_limited).tolist() if joint not in free]
+    rows, passive = poser.loop_rows(), np.setdiff1d(np.arange(6 * robot.floating, model.nv), motors)
+    ratios[passive] = -np.linalg.pinv(rows[:, passive], rcond=1e-5) @ rows[:, motors]
+    rank = max(rank, len(rows)) + springs
+    return Mechanism(terms, rank, tuple(filter(poser.is_scalar, limited)), ratios)
 
 
 def _stiff_springs(model: mujoco.MjModel, size: float) -> list[int]:

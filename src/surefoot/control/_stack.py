@@ -13,6 +13,7 @@ from surefoot.control._contacts import Contact
 from surefoot.control._frames import frame_name
 from surefoot.control._joints import DrivenJoints, robot_size
 from surefoot.control._kinematics import Kinematics
+from surefoot.control._linkages import mechanism_of
 from surefoot.control._term import Setting, Task, Term
 from surefoot.errors import InputError
 from surefoot.robot import Robot
@@ -84,7 +85,7 @@ class Blueprint:
     ) -> Any:
         """The native stack. It reads these very arrays on each tick, and keeps them alive."""
         options, arrays = self.options, iter(parameters)
-        size = robot_size(options.robot)
+        size, mechanism = robot_size(options.robot), mechanism_of(options.robot)
         softness = options.singularity_damping * size**2
 
         def specs(terms: Sequence[BoundTerm]) -> list[Any]:
@@ -102,6 +103,8 @@ class Blueprint:
             floating=options.robot.floating,
             base_driven=options.base_driven,
             extra_gravity=options.extra_gravity,
+            loop_terms=mechanism.terms,
+            loop_rank=mechanism.rank,
         )
         contacts, constraints = specs(self.contacts), specs(self.constraints)
         levels = [

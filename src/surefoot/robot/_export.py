@@ -9,8 +9,8 @@ import mujoco
 
 from surefoot._arguments import Array
 from surefoot.errors import InputError
+from surefoot.robot._read.compiling import compile_spec
 from surefoot.robot._read.mjcf import EXPORT_VERSION, SPEED_PREFIX, VERSION_NAME
-from surefoot.robot._read.spec_builder import compile_spec
 from surefoot.robot._read.xml import unused_name
 
 

@@ -47,9 +47,10 @@ class Limbs:
         leg_length: m, from hip to ankle with the knee straight, seen from the side. 0 without legs.
         hip_positions: (feet, 3) in the world in the stance: the anchors of `hips`.
         hips: The joints that swing each leg forward.
-        knees: Each leg's knee joints: one, or two for a rolling knee.
+        knees: Each leg's knee joints: one, two for a rolling knee, or a slide in its place.
         ankles: The joints that pitch each foot; `None` for a leg without one.
         knees_forward: Whether the first leg's knee points forward in the stance.
+        sliding: Whether its knees are slides.
         height: m, from the lowest point of the robot to its highest, in the stance.
         obstacles: Why the robot cannot walk. Empty if nothing is known to stop it.
     """
@@ -61,5 +62,6 @@ class Limbs:
     knees: tuple[tuple[str, ...], ...]
     ankles: tuple[str | None, ...]
     knees_forward: bool
+    sliding: bool
     height: float
     obstacles: tuple[str, ...]

@@ -13,15 +13,19 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot.errors import InputError
+from surefoot.robot._audit.differences import audit
 from surefoot.robot._builtin.humanoids import builtin_source
 from surefoot.robot._export import export_mjcf
 from surefoot.robot._findings import Finding, Findings, ModelWarning, listed
 from surefoot.robot._overrides import Overrides, OverridesLike, read_overrides
 from surefoot.robot._parts import Foot, Hand, Limbs
+from surefoot.robot._read.compiling import compile_spec
 from surefoot.robot._read.looks import add_skeleton
 from surefoot.robot._read.source import read_source
-from surefoot.robot._read.spec_builder import SpecBuilder, compile_spec
+from surefoot.robot._read.spec_builder import SpecBuilder
 from surefoot.robot._setup import Setup, set_up
+
+_ALTERING = ("missing-mesh", "differs-from-mujoco")
 
 
 @contextmanager
@@ -119,7 +123,7 @@ class Robot:
             errors = [finding for finding in robot.findings if finding.severity == "error"]
             if strict and errors:
                 raise InputError(listed(errors, most=8, separator=" "))
-        if altered := errors + [f for f in robot.findings if f.code == "missing-mesh"]:
+        if altered := errors + [f for f in robot.findings if f.code in _ALTERING]:
             details = listed(altered, most=len(errors[:8]) + 1, separator="\n  ")
             message = f"{file} was loaded, with faults that `surefoot check` lists:\n  {details}"
             warnings.warn(message, ModelWarning, stacklevel=2)
@@ -138,8 +142,11 @@ class Robot:
         cls, builder: SpecBuilder, findings: Findings, source: str | None = None
     ) -> "Robot":
         setup = set_up(builder, findings)
-        robot = cls._from_setup(setup, findings.sorted(), source)
+        robot = cls._from_setup(setup, (), source)
         robot.__dict__["_builder"] = builder
+        if builder.source.file is not None and not findings.blocking:
+            audit(builder.source.file, builder, setup, robot.model, findings)
+        robot.findings = findings.sorted()
         return robot
 
     @classmethod

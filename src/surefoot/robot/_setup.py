@@ -11,13 +11,17 @@ from surefoot.robot._findings import Findings, listed
 from surefoot.robot._overrides import Overrides
 from surefoot.robot._parts import Foot, Hand, Limbs
 from surefoot.robot._read.collisions import overlapping_by_construction
+from surefoot.robot._read.compiling import compile_spec
+from surefoot.robot._read.couplings import soft_under_load
 from surefoot.robot._read.motors import Motor, choose_motors
 from surefoot.robot._read.source import Source
-from surefoot.robot._read.spec_builder import Fittings, Marker, SpecBuilder, compile_spec
+from surefoot.robot._read.spec_builder import Fittings, Marker, SpecBuilder
 from surefoot.robot._read.xml import unused_name
 from surefoot.robot._recognise.diagnosis import obstacles_to_walking
 from surefoot.robot._recognise.guesses import report_guesses
+from surefoot.robot._recognise.hollow import report_hollow_links
 from surefoot.robot._recognise.layout import Layout, recognise
+from surefoot.robot._recognise.poses import unfolded_poses
 from surefoot.robot._recognise.tree import ROOT, Tree
 from surefoot.robot._shapes import surface_points
 from surefoot.robot._stance.legs import Footing
@@ -65,6 +69,7 @@ def set_up(builder: SpecBuilder, findings: Findings) -> Setup:
         base_pose=qpos[:7] if floating or layout.legs else None,
         motors=motors,
         sites=(*foot_sites, *hand_sites),
+        stiffened=soft_under_load(layout.tree.model, _bearing_bodies(layout), findings),
         studs=_studs(layout, footings, feet),
         excluded=overlapping_by_construction(
             layout.tree, qpos, in_legs=in_legs, fixed=not floating, findings=findings
@@ -72,6 +77,7 @@ def set_up(builder: SpecBuilder, findings: Findings) -> Setup:
     )
     limbs = _measure_limbs(layout, poser, tuple(obstacles))
     torso = layout.tree.name(layout.torso)
+    report_hollow_links(layout.tree, findings)
     report_guesses(layout, limbs, overrides, floating, builder.is_free, findings)
     stance = qpos[0 if floating else 7 :]
     return Setup(builder.portable_source(), overrides, fittings, stance, feet, hands, torso, limbs)
@@ -80,17 +86,20 @@ def set_up(builder: SpecBuilder, findings: Findings) -> Setup:
 def _recognise(
     builder: SpecBuilder, findings: Findings
 ) -> tuple[Fittings, Layout, tuple[Motor, ...]]:
-    source, overrides = builder.source, builder.overrides
+    overrides = builder.overrides
 
     def attempt(fittings: Fittings) -> tuple[Fittings, Layout, tuple[Motor, ...]]:
         spec = builder.spec(fittings, visuals=False)
         spec.joints[0].armature = 1  # Only its kinematics are used, and the root may be massless.
         model = compile_spec(spec)
-        motors = choose_motors(model, builder.torques, source.velocity_limits, overrides, findings)
+        motors = choose_motors(model, builder.torques, builder.speeds, overrides, findings)
         driven = {model.joint(motor.joint).id for motor in motors}
-        return fittings, recognise(Tree(model), driven, overrides), motors
+        return fittings, _layout(model, driven, builder), motors
 
-    result = attempt(Fittings())
+    result = attempt(Fittings(moored=builder.is_moored))
+    if builder.is_moored and (result[1].legs or overrides.floating):
+        builder.report_unmooring(findings)
+        result = attempt(Fittings())
     tree, legs = result[1].tree, result[1].legs
     stated = {tree.segment_of[tree.body(name)] for name in overrides.soles}
     solid: list[str] = []
@@ -117,6 +126,27 @@ def _recognise(
     message = "the feet have no collision shapes, so their visual ones stand in. Add some."
     findings.add("warning", "assumed-sole", listed(solid), message)
     return attempt(Fittings(solid=tuple(solid)))
+
+
+def _layout(model: mujoco.MjModel, driven: set[int], builder: SpecBuilder) -> Layout:
+    """As seen in the zero pose, unless only another shows a biped: its legs may be folded."""
+
+    def stands(layout: Layout) -> bool:
+        return len(layout.legs) == 2 and all(len(leg.sole.polygon) > 2 for leg in layout.legs)
+
+    first = recognise(Tree(model), driven, builder.overrides)
+    if stands(first) or len(first.legs) > 2:
+        return first
+    poses = unfolded_poses(model, builder.poses)
+    others = (recognise(Tree(model, qpos), driven, builder.overrides) for qpos in poses)
+    return next(filter(stands, others), first)
+
+
+def _bearing_bodies(layout: Layout) -> list[int]:
+    """Those through which a legged robot's weight may pass: all but its arms."""
+    tree = layout.tree
+    in_arms = {segment for arm in layout.arms for segment in tree.subtree(arm.chain[0])}
+    return tree.bodies(*(set(tree.segments) - in_arms)) if layout.legs else []
 
 
 def _is_on_a_rig(layout: Layout) -> bool:
@@ -208,9 +238,12 @@ def _measure_limbs(layout: Layout, poser: Poser, obstacles: tuple[str, ...]) -> 
         leg_length=float(np.mean([leg.length for leg in legs])) if legs else 0.0,
         hip_positions=anchors[[leg.hip for leg in legs]].copy(),
         hips=tuple(name(leg.hip) for leg in legs),
-        knees=tuple(tuple(map(name, leg.knees)) for leg in legs),
+        knees=tuple(
+            tuple(map(name, leg.knees if leg.slider is None else [leg.slider])) for leg in legs
+        ),
         ankles=tuple(None if leg.ankle is None else name(leg.ankle) for leg in legs),
         knees_forward=forward,
+        sliding=any(leg.slider is not None for leg in legs),
         height=top - (0 if legs else bottom),
         obstacles=obstacles,
     )

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from surefoot._arguments import Array, finite_array, number, unknown_name
 from surefoot._geometry import convex_hull
 from surefoot.control._kinematics import Kinematics
+from surefoot.control._linkages import mechanism_of
 from surefoot.control._parameters import Number, Values
 from surefoot.control._term import (
     Constants,
@@ -56,6 +57,9 @@ class TorqueLimits(Task):
 
 class JointLimits(Task):
     """Keeps the driven joints within their ranges and speed limits, and brings them back.
+
+    It also keeps the ranges of tendons, and of joints that follow the motors through a coupling or
+    a loop.
 
     Args:
         margin: Kept from each end of a range, in rad; at most a quarter of the range.
@@ -116,10 +120,28 @@ class JointLimits(Task):
             self._names = names
         elif self._names != names:
             raise InputError(f"{self.name!r} already serves a robot with other joints")
-        return {"repel": self._form == "repel"}
+        model = setting.kinematics.model
+        followers, tendons = _undriven_ranges(setting.kinematics)
+        return {
+            "repel": self._form == "repel",
+            "follower_qpos": model.jnt_qposadr[followers],
+            "follower_dof": model.jnt_dofadr[followers],
+            "follower_ranges": model.jnt_range[followers],
+            "tendons": np.array(tendons),
+            "tendon_ranges": model.tendon_range[tendons],
+        }
 
     def _read(self, kinematics: Kinematics, values: Values) -> Reading:
-        return Reading(kinematics.robot.joint_names)
+        model, (followers, tendons) = kinematics.model, _undriven_ranges(kinematics)
+        others = [model.joint(joint).name for joint in followers]
+        others += [model.tendon(each).name or f"tendon {each}" for each in tendons]
+        return Reading((*kinematics.robot.joint_names, *others))
+
+
+def _undriven_ranges(kinematics: Kinematics) -> tuple[list[int], list[int]]:
+    """The ids of the joints that follow the motors, and of the tendons, that have ranges."""
+    followers = mechanism_of(kinematics.robot).followers
+    return list(followers), np.flatnonzero(kinematics.model.tendon_limited).tolist()
 
 
 @functools.lru_cache(maxsize=64)  # a walk changes them at every step

@@ -11,7 +11,7 @@ from surefoot._arguments import Array
 from surefoot._geometry import matrix_of
 from surefoot.control._joints import robot_size
 from surefoot.control._kinematics import Kinematics
-from surefoot.robot import Robot
+from surefoot.robot import Robot, colliding_pairs
 
 _GEOM = mujoco.mjtGeom
 _DIRECTIONS = 500  # along which a hull is compared with its shape
@@ -58,17 +58,11 @@ def stance_gaps(robot: Robot) -> dict[tuple[int, int], float]:
     }
 
 
-def can_collide(model: mujoco.MjModel, first: Hull, second: Hull) -> bool:
-    """By MuJoCo's rules, but a link never counts against the fixed base that it is jointed to."""
-    bodies = sorted((first.body, second.body))
-    upper, lower = sorted(model.body_weldid[bodies])
-    kinds, affinities = model.geom_contype, model.geom_conaffinity
-    pairs = itertools.product(first.geoms, second.geoms)
-    return bool(
-        upper not in (lower, model.body_weldid[model.body_parentid[lower]])
-        and any(kinds[a] & affinities[b] or kinds[b] & affinities[a] for a, b in pairs)
-        and (bodies[0] << 16) + bodies[1] not in model.exclude_signature
-    )
+def meeting_hulls(robot: Robot) -> set[tuple[int, int]]:
+    """The pairs of `hulls_of` that have shapes which can collide."""
+    hull_of = {geom: index for index, hull in enumerate(hulls_of(robot)) for geom in hull.geoms}
+    pairs = colliding_pairs(robot.model).tolist()
+    return {(hull_of[a], hull_of[b]) for a, b in pairs if a in hull_of and b in hull_of}
 
 
 def _hull(model: mujoco.MjModel, body: int, geoms: list[int], tolerance: float) -> Hull:

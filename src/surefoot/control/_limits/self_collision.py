@@ -7,7 +7,7 @@ import numpy as np
 from surefoot._arguments import number, unknown_name
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._limits.bounds import Form, checked_form
-from surefoot.control._limits.hulls import can_collide, hulls_of, stance_gaps
+from surefoot.control._limits.hulls import hulls_of, meeting_hulls, stance_gaps
 from surefoot.control._parameters import Number, Values
 from surefoot.control._term import Constants, Reading, Setting, Task
 from surefoot.errors import InputError
@@ -61,10 +61,11 @@ class SelfCollisionAvoidance(Task):
 
     def _choose(self, robot: Robot) -> list[tuple[int, int]]:
         """The pairs to watch, as indices into `hulls_of`."""
-        hulls, names = hulls_of(robot), _names(robot)
+        names = _names(robot)
         apart = [pair for pair, gap in stance_gaps(robot).items() if gap > 0]
         if self._chosen is None:
-            return [(i, j) for i, j in apart if can_collide(robot.model, hulls[i], hulls[j])]
+            meeting = meeting_hulls(robot)
+            return [pair for pair in apart if pair in meeting]
         for body in (name for pair in self._chosen for name in pair):
             if body not in names:
                 raise unknown_name("body with collision shapes", body, dict.fromkeys(names))

@@ -6,6 +6,7 @@ import numpy as np
 from surefoot._arguments import Array
 from surefoot._geometry import norm
 from surefoot.robot._findings import Findings, listed
+from surefoot.robot._read.couplings import equality_bodies
 from surefoot.robot._read.spec_builder import SpecBuilder
 from surefoot.robot._recognise.diagnosis import loose_dofs
 from surefoot.robot._recognise.tree import ROOT, Tree
@@ -82,15 +83,20 @@ def check_transmissions(robot: Robot, findings: Findings) -> None:
     model, poser = robot.model, Poser(robot.model)
     poser.data.qpos[:] = robot.stance
     poser.update()
-    for index in np.flatnonzero(model.eq_active0):
+    for index in np.flatnonzero(model.eq_active0).tolist():
         first, second = model.eq_obj1id[index], model.eq_obj2id[index]
         if model.eq_type[index] == mujoco.mjtEq.mjEQ_JOINT and second >= 0:
             offset, ratio = model.eq_data[index, :2]
             message = f"it follows {model.joint(second).name}, as {ratio:g} × q + {offset:g}."
             findings.add("info", "coupled-joint", model.joint(first).name, message)
-        elif model.eq_objtype[index] == mujoco.mjtObj.mjOBJ_BODY:
-            message = f"it closes a loop with {model.body(second).name}."
-            findings.add("info", "closed-loop", model.body(first).name, message)
+        elif len(names := [model.body(body).name for body in equality_bodies(model, index)]) > 1:
+            by_tendon = model.eq_type[index] == mujoco.mjtEq.mjEQ_TENDON
+            code, how = (
+                ("coupled-joint", "a tendon couples it")
+                if by_tendon
+                else ("closed-loop", "it closes a loop")
+            )
+            findings.add("info", code, names[0], f"{how} with {listed(names[1:])}.")
     if (gap := np.abs(poser.equality_errors()).max(initial=0)) > 1e-3:
         message = (
             f"a loop or coupling stays open by {gap:.3g} m or rad in the stance, within the "

@@ -1,5 +1,6 @@
 """`check`: everything that can be said of a robot's file, in one pass."""
 
+import importlib
 import os
 from dataclasses import dataclass
 
@@ -12,13 +13,35 @@ from surefoot.robot._check.symmetry import check_symmetry
 from surefoot.robot._findings import Finding, Findings, Refusal
 from surefoot.robot._names import file_of
 from surefoot.robot._overrides import Overrides, OverridesLike, read_overrides
+from surefoot.robot._read.compiling import compile_spec
 from surefoot.robot._read.source import Source, read_source
-from surefoot.robot._read.spec_builder import SpecBuilder, compile_spec
+from surefoot.robot._read.spec_builder import SpecBuilder
+from surefoot.robot._recognise.hollow import report_hollow_links
 from surefoot.robot._recognise.tree import Tree
 from surefoot.robot._robot import Robot, naming
 
 _MOST_TO_STAND = 0.9
 """Of a torque limit. A robot that needs more to hold its weight has nothing to balance with."""
+_SLOW = 0.85
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrialWalk:
+    """A short walk in the simulator: standing, walking straight, turning and stopping.
+
+    Attributes:
+        asked: The forward speed, in m/s.
+        speed: What it made over the second half of the straight.
+        steps: Of both feet together.
+        seconds: How long it lasted.
+        fault: What went wrong and why. Empty if it walked.
+    """
+
+    asked: float
+    speed: float
+    steps: int
+    seconds: float
+    fault: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,11 +52,12 @@ class ModelReport:
         name: The robot's.
         format: "URDF" or "MJCF".
         mass: kg, summed from the file; `None` if that could not be done.
-        can_walk: Whether it loads, and has the legs and soles that `Walker` needs. No walk is
-            simulated, and a failed static test does not make it false.
+        can_walk: Whether it loads, has the legs and soles that `Walker` needs, is strong enough to
+            stand, and passed the trial walk unless that was skipped.
         findings: The gravest first.
         static_tests: On both feet, then on each alone.
         robot: The loaded robot, or `None` where `Robot.load` refuses the file.
+        trial_walk: `None` if it was skipped, or if something else already rules walking out.
     """
 
     name: str
@@ -43,18 +67,22 @@ class ModelReport:
     findings: tuple[Finding, ...]
     static_tests: tuple[StaticTest, ...]
     robot: Robot | None
+    trial_walk: TrialWalk | None = None
 
     @property
     def errors(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.severity == "error")
 
 
-def check(robot: str | os.PathLike[str], *, overrides: OverridesLike = None) -> ModelReport:
+def check(
+    robot: str | os.PathLike[str], *, overrides: OverridesLike = None, walk: bool = True
+) -> ModelReport:
     """Check a robot's description, even one that MuJoCo or `Robot.load` refuses.
 
     Args:
         robot: A file, a built-in robot's name, `menagerie:NAME` or `example:NAME`.
         overrides: As for `Robot.load`.
+        walk: Whether to try a few steps in the simulator, which takes a second or two.
 
     Raises:
         InputError: If the file cannot be read as a robot's description at all.
@@ -64,12 +92,12 @@ def check(robot: str | os.PathLike[str], *, overrides: OverridesLike = None) -> 
         file, stated = read_overrides(path, overrides)
     with naming(file or robot):
         if file is None:
-            return _report(builtin_source(str(robot)), stated, findings)
-        return _report(read_source(file, stated, findings), stated, findings)
+            return _report(builtin_source(str(robot)), stated, findings, walk)
+        return _report(read_source(file, stated, findings), stated, findings, walk)
 
 
-def _report(source: Source, overrides: Overrides, findings: Findings) -> ModelReport:
-    mass, robot = None, None
+def _report(source: Source, overrides: Overrides, findings: Findings, walk: bool) -> ModelReport:
+    mass, robot, trial = None, None, None
     tests: tuple[StaticTest, ...] = ()
     try:
         builder = SpecBuilder(source, overrides, findings)
@@ -81,9 +109,12 @@ def _report(source: Source, overrides: Overrides, findings: Findings) -> ModelRe
         if not findings.blocking:
             findings.block("refused", source.name, str(refusal))
     if findings.blocking or robot is None:
-        robot, obstacles = None, ("it cannot be loaded until the errors above are put right",)
+        robot, obstacles = None, ["it cannot be loaded until the errors above are put right"]
     else:
-        obstacles = robot._limbs.obstacles  # type: ignore[assignment]
+        obstacles = list(robot._limbs.obstacles) or _too_weak(tests)
+        if walk and not obstacles:
+            trial = _try_walking(robot, findings)
+            obstacles = [trial.fault] if trial.fault else []
     for obstacle in obstacles:
         biped = robot is None or len(robot.feet) == 2
         message = f"it cannot walk because {obstacle}."
@@ -96,7 +127,29 @@ def _report(source: Source, overrides: Overrides, findings: Findings) -> ModelRe
         findings=findings.sorted(),
         static_tests=tests,
         robot=robot,
+        trial_walk=trial,
     )
+
+
+def _too_weak(tests: tuple[StaticTest, ...]) -> list[str]:
+    if not tests or not 1 < tests[0].share < np.inf:
+        return []
+    return [
+        f"merely standing takes {tests[0].share:.0%} of the torque limit of {tests[0].joint} "
+        "(check the limits and the masses, or set `torque_limits`)"
+    ]
+
+
+def _try_walking(robot: Robot, findings: Findings) -> TrialWalk:
+    # The walker and the simulator are built on this package, so the trial is found by its name.
+    trial: TrialWalk = importlib.import_module("surefoot._trial_walk").try_walking(robot)
+    if not trial.fault and trial.speed < _SLOW * trial.asked:
+        message = (
+            f"in a trial it walked at {trial.speed:.2f} m/s when asked for {trial.asked:.2f}, a "
+            "stroll for its size. Check its legs' limits of speed and torque, and their damping."
+        )
+        findings.add("warning", "slow-walk", robot.name, message)
+    return trial
 
 
 def _examine(robot: Robot, builder: SpecBuilder, findings: Findings) -> tuple[StaticTest, ...]:
@@ -106,6 +159,7 @@ def _examine(robot: Robot, builder: SpecBuilder, findings: Findings) -> tuple[St
     contract.check_transmissions(robot, findings)
     check_symmetry(robot, tree, findings)
     seen = Tree(compile_spec(builder.spec(robot._setup.fittings, visuals=True)))
+    report_hollow_links(seen, findings)
     contract.check_centers_of_mass(seen, builder.assets.incomplete, findings)
     tests = () if findings.blocking else static_tests(robot)
     for test in (test for test in tests if test.share > _MOST_TO_STAND):

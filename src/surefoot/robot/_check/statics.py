@@ -10,6 +10,7 @@ from surefoot._arguments import Array
 from surefoot.mechanics import linear_program
 from surefoot.robot._parts import Foot
 from surefoot.robot._recognise.diagnosis import loose_dofs
+from surefoot.robot._recognise.tree import ROOT, Tree
 from surefoot.robot._robot import Robot
 from surefoot.robot._stance.posing import FIRM, Poser
 from surefoot.robot._ties import first_least
@@ -50,13 +51,49 @@ def static_tests(robot: Robot) -> tuple[StaticTest, ...]:
         _least_effort(robot, poser, robot.feet, "both feet" if len(robot.feet) == 2 else "its feet")
     ]
     if not robot._limbs.obstacles:
-        for side, feet in (("left", robot.feet), ("right", robot.feet[::-1])):
-            _shift_onto(robot, poser, *feet)
-            tests.append(_least_effort(robot, poser, feet[:1], f"the {side} foot"))
+        tests += _on_each_foot(robot, poser)
     return tuple(tests)
 
 
-def _shift_onto(robot: Robot, poser: Poser, support: Foot, free: Foot) -> None:
+def _on_each_foot(robot: Robot, poser: Poser) -> list[StaticTest]:
+    """The search for a pose is local, so the worse side also tries the other's, mirrored."""
+
+    def attempt(side: int, start: Array) -> tuple[StaticTest, Array]:
+        support, free = robot.feet[side], robot.feet[1 - side]
+        _shift_onto(robot, poser, support, free, start)
+        name = f"the {('left', 'right')[side]} foot"
+        return _least_effort(robot, poser, (support,), name), poser.data.qpos.copy()
+
+    results = [attempt(side, robot.stance) for side in (0, 1)]
+    tests = [test for test, _ in results]
+    worse = int(tests[1].share > tests[0].share)
+    if tests[worse].share > 1.01 * tests[1 - worse].share:
+        again, _ = attempt(worse, _mirrored(robot, poser, results[1 - worse][1]))
+        tests[worse] = min(tests[worse], again, key=lambda test: test.share)
+    return tests
+
+
+def _mirrored(robot: Robot, poser: Poser, qpos: Array) -> Array:
+    """Each leg's departure from the stance given to the other, and the base's reflected."""
+    model, flip = poser.model, np.array([1, -1, 1])
+    tree, motion = Tree(model, robot.stance), np.zeros(model.nv)
+    mujoco.mj_differentiatePos(model, motion, 1, robot.stance, qpos)
+    ends = [tree.body(foot.bodies[0]) for foot in robot.feet]
+    hips = [tree.path(end, below=tree.common_ancestor(*ends))[0] for end in ends]
+    mirrored, axes = np.zeros(model.nv), tree.data.xmat[ROOT].reshape(3, 3)
+    mirrored[:6] = *(flip * motion[:3]), *(-flip * (axes @ motion[3:6]) @ axes)
+    for pair in zip(*(tree.joints(*tree.subtree(hip)) for hip in hips), strict=False):
+        if all(map(poser.is_scalar, pair)):
+            left, right = tree.data.xaxis[list(pair)]
+            sign = np.sign(flip * left @ right) * (1 if tree.slides(pair[0]) else -1)
+            dofs = model.jnt_dofadr[list(pair)]
+            mirrored[dofs] = sign * motion[dofs[::-1]]
+    result = robot.stance.copy()
+    mujoco.mj_integratePos(model, result, mirrored, 1)
+    return result
+
+
+def _shift_onto(robot: Robot, poser: Poser, support: Foot, free: Foot, start: Array) -> None:
     """Put the centre of mass over one sole and lift the other, leaning only if the legs must."""
     data, length = poser.data, robot._limbs.leg_length
     data.qpos[:] = robot.stance
@@ -83,7 +120,9 @@ def _shift_onto(robot: Robot, poser: Poser, support: Foot, free: Foot) -> None:
     in_legs = {poser.model.joint(name).id for foot in robot.feet for name in foot.joints}
     driven = {poser.model.joint(name).id for name in robot.joint_names}
     joints = in_legs | (set(range(poser.model.njnt)) - driven)
-    for firm in (10, FIRM):  # A large move converges far better while the sole may give a little.
+    data.qpos[:] = start
+    # A large move converges far better while the sole may give a little.
+    for firm in (10, FIRM) if start is robot.stance else (FIRM,):
         poser.solve(joints, partial(errors, firm), margin=0)
 
 
@@ -94,7 +133,7 @@ def _least_effort(robot: Robot, poser: Poser, feet: tuple[Foot, ...], support: s
     joints = [model.joint(name).id for name in robot.joint_names]
     rows = np.setdiff1d(np.arange(model.nv), loose_dofs(poser, set(joints)))
     motors = np.eye(model.nv)[:, model.jnt_dofadr[joints]]
-    loops, contacts = poser.equality_jacobian().T, _contact_forces(poser, feet)
+    loops, contacts = poser.loop_rows().T, _contact_forces(poser, feet)
     balance = np.hstack([np.zeros((model.nv, 1)), motors, loops, contacts])[rows]
     limited = np.flatnonzero(np.isfinite(robot.torque_limits))
     shares = np.eye(balance.shape[1])[1 + limited] / robot.torque_limits[limited, None]

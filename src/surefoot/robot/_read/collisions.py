@@ -72,11 +72,12 @@ def overlapping_by_construction(
             )
             findings.add("warning", "self-collision", tree.name(pair[0]), message)
     names = [(tree.name(first), tree.name(second)) for first, second in excluded]
+    names += base_and_first_links(tree) if fixed else []
     if names:
         message = f"{len(names)} pair(s) of links overlap by construction, and do not collide."
         subject = listed((" and ".join(pair) for pair in names), most=2)
         findings.add("info", "excluded-collisions", subject, message)
-    return (*names, *(_base_and_first_links(tree) if fixed else ()))
+    return tuple(names)
 
 
 def _share_a_joint(tree: Tree, pair: Pair, way: tuple[int, ...]) -> bool:
@@ -88,7 +89,7 @@ def _share_a_joint(tree: Tree, pair: Pair, way: tuple[int, ...]) -> bool:
     return bool(in_line and compact)
 
 
-def _base_and_first_links(tree: Tree) -> list[tuple[str, str]]:
+def base_and_first_links(tree: Tree) -> list[tuple[str, str]]:
     """MuJoCo spares a parent and its child from colliding, unless the parent is fixed."""
     root = tree.segments[0]
     owners = [

@@ -90,6 +90,13 @@ def _explain(stated: Array, moments: Array) -> str:
     )
 
 
+def tolerate_massless_bodies(spec: mujoco.MjSpec) -> None:
+    """For one compile, before it is known which bodies have no mass."""
+    compiler = spec.compiler
+    compiler.boundmass = max(compiler.boundmass, TRACE)
+    compiler.boundinertia = max(compiler.boundinertia, TRACE)
+
+
 def admit_massless_links(spec: mujoco.MjSpec, findings: Findings) -> None:
     """Let MuJoCo accept moving links of no mass, by a trace far below any rounding.
 

@@ -10,6 +10,19 @@ from surefoot.robot._read.xml import unused_name
 
 _FREE = mujoco.mjtJoint.mjJNT_FREE
 _TIMESTEP = 0.001
+_DEFAULTS = (
+    "geom",
+    "joint",
+    "site",
+    "camera",
+    "light",
+    "mesh",
+    "material",
+    "pair",
+    "equality",
+    "tendon",
+    "actuator",
+)
 
 
 def name_parts(spec: mujoco.MjSpec) -> None:
@@ -29,7 +42,7 @@ def isolate_robot(spec: mujoco.MjSpec, wanted: str | None, findings: Findings) -
     if wanted is not None and wanted not in tops:
         raise unknown_name("root body", wanted, tops)
     name = wanted or max(tops, key=lambda name: _size(tops[name]))
-    _keep_paired_shapes_solid(spec)
+    keep_paired_shapes_solid(spec)
     for other in (body for key, body in tops.items() if key != name):
         findings.add(
             "warning" if other.find_all("joint") else "info",
@@ -39,18 +52,54 @@ def isolate_robot(spec: mujoco.MjSpec, wanted: str | None, findings: Findings) -
             "robot, set `root`.",
         )
         spec.delete(other)
-    world = spec.worldbody
+    world, anchors = spec.worldbody, _tied_names(spec)
     for element in (*world.geoms, *world.sites, *world.lights, *world.cameras):
-        spec.delete(element)
-    _drop_dangling(spec)
+        if (type(element), element.name) not in anchors:
+            spec.delete(element)
+    for geom in world.geoms:
+        geom.contype = geom.conaffinity = 0
+    drop_dangling(spec)
     return tops[name]
+
+
+def _ends(tie: mujoco.MjsEquality | mujoco.MjsTendon) -> set[tuple[type, str]]:
+    """The kind and name of each thing that an equality or a tendon is fastened to."""
+    if isinstance(tie, mujoco.MjsTendon):
+        return {(type(wrap.target), wrap.target.name) for wrap in tie.path if wrap.target}
+    if tie.type not in (mujoco.mjtEq.mjEQ_CONNECT, mujoco.mjtEq.mjEQ_WELD):
+        return set()
+    kind = mujoco.MjsSite if tie.objtype == mujoco.mjtObj.mjOBJ_SITE else mujoco.MjsBody
+    return {(kind, tie.name1 or "world"), (kind, tie.name2 or "world")}
+
+
+def _tied_names(spec: mujoco.MjSpec) -> set[tuple[type, str]]:
+    ends = {end for tie in (*spec.equalities, *spec.tendons) for end in _ends(tie)}
+    sides = (wrap.sidesite for tendon in spec.tendons for wrap in tendon.path)
+    return ends | {(mujoco.MjsSite, site.name) for site in sides if site}
+
+
+def moorings(spec: mujoco.MjSpec) -> list[mujoco.MjsEquality | mujoco.MjsTendon]:
+    """The equalities and tendons that tie the robot to the world."""
+    world = spec.worldbody
+    fixed = {(type(each), each.name) for each in (world, *world.sites, *world.geoms)}
+    return [tie for tie in (*spec.equalities, *spec.tendons) if _ends(tie) & fixed]
+
+
+def unmoor(spec: mujoco.MjSpec, findings: Findings) -> None:
+    for tie in moorings(spec):
+        name = tie.name or min(name for _, name in _ends(tie))
+        kind = "a tendon" if isinstance(tie, mujoco.MjsTendon) else "an equality"
+        findings.add("warning", "held-up", name, f"{kind} ties it to the world, and is removed.")
+        spec.delete(tie)
+    for element in (*spec.worldbody.geoms, *spec.worldbody.sites):
+        spec.delete(element)
 
 
 def _size(body: mujoco.MjsBody) -> tuple[int, int]:
     return len(body.find_all("joint")), len(body.find_all("body"))
 
 
-def _keep_paired_shapes_solid(spec: mujoco.MjSpec) -> None:
+def keep_paired_shapes_solid(spec: mujoco.MjSpec) -> None:
     """A shape that collides only through listed pairs must still meet the user's floor."""
     paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
     spare = 1 << 29  # A bit that no affinity has, so that nothing new collides within the robot.
@@ -59,10 +108,13 @@ def _keep_paired_shapes_solid(spec: mujoco.MjSpec) -> None:
             geom.contype = spare
 
 
-def _drop_dangling(spec: mujoco.MjSpec) -> None:
+def drop_dangling(spec: mujoco.MjSpec) -> None:
+    """What refers to a scene that is not there, or could only be part of one."""
     geoms = {geom.name for geom in spec.geoms}
+    terrain = {geom.hfieldname for geom in spec.geoms}
+    hfields = [each for each in spec.hfields if each.name not in terrain]
     dangling = [pair for pair in spec.pairs if not {pair.geomname1, pair.geomname2} <= geoms]
-    for element in (*dangling, *spec.hfields, *spec.skins):
+    for element in (*dangling, *hfields, *spec.skins):
         spec.delete(element)
     bodies = {body.name for body in spec.bodies}
     for watcher in (*spec.lights, *spec.cameras):
@@ -100,25 +152,21 @@ def release(spec: mujoco.MjSpec, root: mujoco.MjsBody, findings: Findings) -> No
         findings.add("info", "held-up", root.name, message)
     joint.damping[:] = joint.stiffness[:] = joint.armature = joint.frictionloss = 0
     joint.limited = joint.actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
-    for equality in list(spec.equalities):
-        ties = equality.type in (mujoco.mjtEq.mjEQ_CONNECT, mujoco.mjtEq.mjEQ_WELD)
-        if ties and {equality.name1, equality.name2} & {"", "world"}:
-            message = "an equality ties it to the world, and is removed."
-            findings.add("warning", "held-up", equality.name1, message)
-            spec.delete(equality)
+    unmoor(spec, findings)
 
 
 def use_plain_physics(spec: mujoco.MjSpec, findings: Findings) -> None:
-    """MuJoCo's own options and defaults, so that what a user adds behaves as they expect."""
+    """MuJoCo's own options, so that what a user adds behaves as they expect."""
     plain = mujoco.MjSpec()
-    if not np.allclose(spec.option.gravity, plain.option.gravity, atol=0.05):
-        message = f"the file's gravity, {spec.option.gravity.tolist()}, is replaced by Earth's."
+    gravity = spec.option.gravity * (
+        not spec.option.disableflags & mujoco.mjtDisableBit.mjDSBL_GRAVITY
+    )
+    if not np.allclose(gravity, plain.option.gravity, atol=0.05):
+        message = f"the file's gravity, {(gravity + 0.0).tolist()}, is replaced by Earth's."
         findings.add("info", "held-up", "gravity", message)
     _copy_settings(plain.option, spec.option)
     spec.option.timestep = _TIMESTEP
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    for kind in ("geom", "joint", "site", "actuator", "equality"):
-        _copy_settings(getattr(plain.default, kind), getattr(spec.default, kind))
     spec.compiler.fusestatic = spec.compiler.discardvisual = spec.compiler.alignfree = False
     spec.memory = spec.nconmax = spec.njmax = spec.nstack = -1
     spec.nkey = 0
@@ -126,6 +174,20 @@ def use_plain_physics(spec: mujoco.MjSpec, findings: Findings) -> None:
         message = "the file cancels gravity on its links. Here the motors carry them."
         findings.add("info", "held-up", "gravity", message)
         body.gravcomp = 0
+
+
+def use_plain_defaults(spec: mujoco.MjSpec) -> None:
+    """Whatever is added to the robot, by us or by the user, inherits nothing from its file."""
+    plain = mujoco.MjSpec()
+    for kind in _DEFAULTS:
+        source, target = getattr(plain.default, kind), getattr(spec.default, kind)
+        _copy_settings(source, target)
+        if hasattr(source, "alt"):
+            _copy_settings(source.alt, target.alt)
+    for body in spec.bodies[1:]:
+        body.classname, body.childclass = spec.default, ""
+    for frame in spec.frames:
+        frame.childclass = ""
 
 
 def _copy_settings(source: object, target: object) -> None:

@@ -3,10 +3,12 @@
 import mujoco
 import numpy as np
 
+from surefoot._arguments import Array, unknown_name
 from surefoot.robot._findings import Findings
 
 _Limited = mujoco.mjtLimited
 _SCALAR = (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE)
+_WIDTHS = {mujoco.mjtJoint.mjJNT_FREE: 7, mujoco.mjtJoint.mjJNT_BALL: 4}
 _BOUNDLESS = 999.0
 """rad or m. A range that reaches this far both ways stands for no limit."""
 _PLAY = 1e-3
@@ -26,6 +28,28 @@ def repair_joints(spec: mujoco.MjSpec, findings: Findings) -> None:
         stated = joint.limited == _Limited.mjLIMITED_AUTO and joint.range.any()
         if stated or joint.limited == _Limited.mjLIMITED_TRUE:
             _repair_range(joint, findings)
+
+
+def lock_joints(
+    spec: mujoco.MjSpec, names: tuple[str, ...], poses: dict[str, Array]
+) -> dict[str, Array]:
+    """Make joints rigid where they are in the zero pose. Returns `poses` without them."""
+    kept = [
+        joint.name not in names for joint in spec.joints for _ in range(_WIDTHS.get(joint.type, 1))
+    ]
+    for name in dict.fromkeys(names):
+        if (joint := spec.joint(name)) is None:
+            raise unknown_name("joint", name, (each.name for each in spec.joints))
+        users = [each for each in spec.actuators if each.target == name]
+        users += [each for each in spec.sensors if each.objname == name]
+        users += [
+            each
+            for each in spec.equalities
+            if each.type == mujoco.mjtEq.mjEQ_JOINT and name in (each.name1, each.name2)
+        ]
+        for each in (*users, joint):
+            spec.delete(each)
+    return {name: pose[kept] if len(pose) == len(kept) else pose for name, pose in poses.items()}
 
 
 def _repair_range(joint: mujoco.MjsJoint, findings: Findings) -> None:

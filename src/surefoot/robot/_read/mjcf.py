@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from surefoot.errors import InputError
@@ -30,6 +31,15 @@ VERSION_NAME = "surefoot/version"
 SPEED_PREFIX = "surefoot/velocity_limit/"
 """MJCF has no joint speed limit, so an export keeps each in a custom numeric of this name."""
 Homes = dict[str, tuple[Path, ...]]
+_ONLY_COMPILED = (".//frame[@scale]", ".//frame[@massscale]", ".//frame/inertial")
+
+
+class Parts(NamedTuple):
+    """What a document's files mean for its `Source`, which explains the fields."""
+
+    folders: tuple[Path, ...]
+    homes: Homes
+    needs_baking: bool
 
 
 def exported_speeds(root: Element) -> dict[str, float]:
@@ -49,8 +59,8 @@ def exported_speeds(root: Element) -> dict[str, float]:
 
 def flatten_mjcf(
     root: Element, path: Path, findings: Findings, within: tuple[Path, ...] = ()
-) -> tuple[list[Path], Homes]:
-    """Tidy `root` in place. Returns the folders of its files, and those of each of its meshes."""
+) -> Parts:
+    """Tidy `root` in place."""
     root.tag = "mujoco"
     files = [path]
     declared = dict.fromkeys(root.iter("mesh"), path)
@@ -66,19 +76,21 @@ def flatten_mjcf(
         # MuJoCo's order: beside the main file, then beside the included one.
         first = path.resolve().parent, path.parent, declared[mesh].parent
         homes[name] = tuple(dict.fromkeys([*first, *folders]))
+    needs_baking = any(root.find(pattern) is not None for pattern in _ONLY_COMPILED)
     for model in root.findall("asset/model[@file]"):
         part = _find(model.attrib["file"], files)
         if part.resolve() in (*within, path.resolve()) or len(within) >= _MOST_NESTED_MODELS:
             raise InputError(f"{part.name} attaches itself, or models nest too deeply.")
         # MuJoCo reads an attached model itself: this pass is to keep it within the same limits.
         document = _read_part(part)
-        its_folders, its_homes = flatten_mjcf(document, part, findings, (*within, path.resolve()))
-        folders += its_folders
+        inner = flatten_mjcf(document, part, findings, (*within, path.resolve()))
+        folders += inner.folders
+        needs_baking |= inner.needs_baking
         model.set("file", str(part))
         for attach in root.iter("attach"):
             if attach.get("model") == (model.get("name") or document.get("model", "MuJoCo Model")):
-                homes |= {attach.get("prefix", "") + name: at for name, at in its_homes.items()}
-    return list(dict.fromkeys(folders)), homes
+                homes |= {attach.get("prefix", "") + name: at for name, at in inner.homes.items()}
+    return Parts(tuple(dict.fromkeys(folders)), homes, needs_baking)
 
 
 def _read_part(path: Path) -> Element:
@@ -163,25 +175,48 @@ def _is_free(body: Element) -> bool:
     return body.find("freejoint") is not None or body.find("joint[@type='free']") is not None
 
 
+def _top_bodies(part: Element) -> list[Element]:
+    """A body itself, or those that a frame holds."""
+    if part.tag in ("frame", "replicate"):
+        return [body for child in part for body in _top_bodies(child)]
+    return [part] if part.tag == "body" else []
+
+
 def gather_under_one_root(root: Element, findings: Findings) -> None:
     """Give the robot a root body that is either free or fixed, with no joint of another kind."""
-    tops = [(world, body) for world in root.findall("worldbody") for body in world.findall("body")]
+    tops = [
+        (world, holder, body)
+        for world in root.findall("worldbody")
+        for holder in world
+        for body in _top_bodies(holder)
+    ]
     if not tops:
         return
-    world, largest = max(tops, key=lambda top: _joint_count(top[1]))
+    world, _, largest = max(tops, key=lambda top: _joint_count(top[2]))
     if _is_free(largest) or _free_virtual_joints(largest, root, findings):
         return
     peers = [
-        (parent, body)
-        for parent, body in tops
-        if not _is_free(body) and 2 * _joint_count(body) > _joint_count(largest)
+        (holder, parent)
+        for parent, holder, body in tops
+        if not any(map(_is_free, _top_bodies(holder)))
+        and (2 * _joint_count(body) > _joint_count(largest) or _are_looped(root, body, largest))
     ]
     if len(peers) > 1 or largest.find("joint") is not None:
         name = unused_name("base", (body.get("name") for body in root.iter("body")))
         base = SubElement(world, "body", name=name)
-        for parent, body in peers:
-            parent.remove(body)
-            base.append(body)
+        for holder, parent in dict(peers).items():
+            parent.remove(holder)
+            base.append(holder)
+
+
+def _are_looped(root: Element, first: Element, second: Element) -> bool:
+    """Whether an equality joins two jointed trees, as it does the halves of a four-bar linkage."""
+    names = [{(each.tag, each.get("name")) for each in tree.iter()} for tree in (first, second)]
+    for equality in root.findall("equality/*") if _joint_count(first) else ():
+        ends = {(key[:-1], value) for key, value in equality.items()}
+        if ends & names[0] and ends & names[1]:
+            return True
+    return False
 
 
 def _free_virtual_joints(top: Element, root: Element, findings: Findings) -> bool:

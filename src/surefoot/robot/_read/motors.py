@@ -1,11 +1,9 @@
-"""Which joints are driven and how hard, whatever kind of actuator the file uses."""
+"""The torque motors that a robot is given, with their limits and rotor inertias."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 
 import mujoco
-import numpy as np
 
 from surefoot._arguments import unknown_name
 from surefoot.mechanics.spatial import GRAVITY
@@ -13,8 +11,6 @@ from surefoot.robot._findings import Findings, listed
 from surefoot.robot._overrides import Overrides
 
 _Limited = mujoco.mjtLimited
-_SCALAR = (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE)
-_ON_JOINT = (mujoco.mjtTrn.mjTRN_JOINT, mujoco.mjtTrn.mjTRN_JOINTINPARENT)
 ROTOR_INERTIA_PER_TORQUE = 1.5e-4
 """kg m² for each N m of torque limit, which is true of the Unitree G1's motors."""
 MAX_ROTOR_INERTIA = 0.05
@@ -29,76 +25,6 @@ class Motor:
     torque_limit: float
     velocity_limit: float
     rotor_inertia: float
-
-
-def _bound(limited: int, bounds: np.ndarray) -> float:
-    """The magnitude that is available in both directions."""
-    if limited == _Limited.mjLIMITED_FALSE or (
-        limited != _Limited.mjLIMITED_TRUE and not any(bounds)
-    ):
-        return math.inf
-    lower, upper = float(bounds[0]), float(bounds[1])
-    return min(-lower, upper) if lower < 0 < upper else max(-lower, upper)
-
-
-def take_actuators(spec: mujoco.MjSpec, findings: Findings) -> dict[str, float]:
-    """Remove the file's actuators. Returns the torque limit that each driven joint had."""
-    joints = {joint.name: joint for joint in spec.joints if joint.type in _SCALAR}
-    followers = {eq.name1 for eq in spec.equalities if eq.type == mujoco.mjtEq.mjEQ_JOINT}
-    limits: dict[str, float] = defaultdict(float)
-    for actuator in spec.actuators:
-        gears = _gears(spec, actuator, followers, findings)
-        if not gears.keys() <= joints.keys() or not gears:
-            message = "it drives no hinge or slide joint, and is left out. Use joint motors."
-            findings.add("warning", "ignored-actuator", actuator.name or actuator.target, message)
-            continue
-        for name, gear in gears.items():
-            limits[name] += abs(gear) * _force_limit(actuator) if gear else 0.0
-            joints[name].armature += gear**2 * actuator.armature
-            joints[name].damping[0] += gear**2 * np.ravel(actuator.damping)[0]
-    if not spec.actuators and joints:
-        limits = {name: math.inf for name in joints if name not in followers}
-        message = "the file has no actuators, so every joint that follows no other is driven."
-        findings.add("info", "assumed-motors", spec.modelname, message)
-    for name, joint in joints.items():
-        if name in limits:
-            limits[name] = min(limits[name], _bound(joint.actfrclimited, joint.actfrcrange))
-        joint.actfrclimited, joint.actfrcrange = _Limited.mjLIMITED_FALSE, [0, 0]
-    sensors = [each for each in spec.sensors if each.objtype == mujoco.mjtObj.mjOBJ_ACTUATOR]
-    for element in (*sensors, *spec.actuators):
-        spec.delete(element)
-    return {name: limits[name] for name in joints if name in limits}
-
-
-def _gears(
-    spec: mujoco.MjSpec, actuator: mujoco.MjsActuator, followers: set[str], findings: Findings
-) -> dict[str, float]:
-    """Joint torque for each unit of the actuator's force."""
-    gear = float(actuator.gear[0])
-    if actuator.trntype in _ON_JOINT:
-        return {actuator.target: gear}
-    tendon = spec.tendon(actuator.target)
-    if actuator.trntype != mujoco.mjtTrn.mjTRN_TENDON or tendon is None:
-        return {}
-    wraps = [wrap for wrap in tendon.path if wrap.type == mujoco.mjtWrap.mjWRAP_JOINT]
-    gears = {wrap.target.name: gear * wrap.coef for wrap in wraps}
-    if gears:
-        message = f"it drives {listed(gears)} together. Each is given a motor of its own."
-        findings.add("warning", "tendon-drive", actuator.name or actuator.target, message)
-    return {name: value for name, value in gears.items() if name not in followers} or gears
-
-
-def _force_limit(actuator: mujoco.MjsActuator) -> float:
-    limit = _bound(actuator.forcelimited, actuator.forcerange)
-    commands_force = (
-        actuator.gaintype == mujoco.mjtGain.mjGAIN_FIXED
-        and (actuator.biastype == mujoco.mjtBias.mjBIAS_NONE or not actuator.biasprm.any())
-        and actuator.dyntype != mujoco.mjtDyn.mjDYN_INTEGRATOR
-    )
-    if commands_force and actuator.gainprm[0]:
-        reach = _bound(actuator.ctrllimited, actuator.ctrlrange)
-        return min(limit, abs(actuator.gainprm[0]) * reach)
-    return limit
 
 
 def choose_motors(
@@ -170,7 +96,9 @@ def _report_assumptions(
 def add_motors(spec: mujoco.MjSpec, motors: tuple[Motor, ...]) -> None:
     for motor in motors:
         spec.joint(motor.joint).armature = motor.rotor_inertia
-        actuator = spec.add_actuator(name=motor.joint, target=motor.joint, trntype=_ON_JOINT[0])
+        actuator = spec.add_actuator(
+            name=motor.joint, target=motor.joint, trntype=mujoco.mjtTrn.mjTRN_JOINT
+        )
         actuator.set_to_motor()
         if math.isfinite(motor.torque_limit):
             actuator.ctrllimited = _Limited.mjLIMITED_TRUE

@@ -1,6 +1,6 @@
 """A URDF or MJCF file, read into one MJCF text that nothing has yet repaired."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
@@ -10,10 +10,9 @@ from surefoot.robot._findings import Findings
 from surefoot.robot._overrides import Overrides
 from surefoot.robot._read import xacro_files
 from surefoot.robot._read.mjcf import Homes, exported_speeds, flatten_mjcf, gather_under_one_root
-from surefoot.robot._read.urdf import convert_urdf
+from surefoot.robot._read.retired import modernise
+from surefoot.robot._read.urdf import Limits, convert_urdf
 from surefoot.robot._read.xml import parse_xml, read_bytes
-
-Limits = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,10 @@ class Source:
         packages: The folder of each ROS package that the user named.
         velocity_limits: By joint, as stated.
         homes: Where to look for each mesh of an MJCF file, which depends on who declares it.
+        torque_limits: Of a URDF's driven joints. `None` leaves the matter to the actuators.
+        file: The MJCF file, for MuJoCo to read for itself.
+        needs_baking: Whether it says things that only MuJoCo's compiler can spell out.
+        poses: The keyframes that baking has taken out of `mjcf`.
         hulls: The corners of each collision mesh, once read, so that a copy needs no files.
         inertials: Likewise, what MuJoCo inferred for each body: mass, centre, moments and axes.
     """
@@ -38,6 +41,10 @@ class Source:
     packages: dict[str, Path] = field(default_factory=dict)
     velocity_limits: Limits = field(default_factory=dict)
     homes: Homes = field(default_factory=dict)
+    torque_limits: Limits | None = None
+    file: Path | None = None
+    needs_baking: bool = False
+    poses: dict[str, Array] = field(default_factory=dict)
     hulls: dict[str, Array] = field(default_factory=dict)
     inertials: dict[str, tuple[float, Array, Array, Array]] = field(default_factory=dict)
 
@@ -50,22 +57,23 @@ def read_source(path: Path, stated: Overrides, findings: Findings, *, xacro: boo
         root = parse_xml(xacro_files.expand(path, stated.xacro_args, packages))
     elif stated.xacro_args:
         raise InputError("it is no xacro template, so it takes no `xacro_args`.")
-    speeds: Limits = {}
-    homes: Homes = {}
     if root.tag == "robot":
-        kind, folders = "URDF", [path.parent]
-        root, speeds = convert_urdf(root, findings)
+        root, torques, speeds = convert_urdf(root, findings)
+        source = Source("", "", "URDF", (path.parent,), packages, speeds, torque_limits=torques)
     elif root.tag in ("mujoco", "mujocoinclude"):
-        kind, (folders, homes) = "MJCF", flatten_mjcf(root, path, findings)
-        speeds = exported_speeds(root)
+        parts = flatten_mjcf(root, path, findings)
+        modernise(root, findings)
+        source = Source("", "", "MJCF", parts.folders, packages, exported_speeds(root), parts.homes)
+        source = replace(source, file=path, needs_baking=parts.needs_baking)
     else:
         raise _not_a_robot(root)
-    if path.is_symlink():
-        folders.insert(0, path.resolve().parent)
     gather_under_one_root(root, findings)
-    name = root.get("model") or path.stem
-    text = tostring(root, encoding="unicode")
-    return Source(name, text, kind, tuple(folders), packages, speeds, homes)
+    return replace(
+        source,
+        name=root.get("model") or path.stem,
+        mjcf=tostring(root, encoding="unicode"),
+        folders=(path.resolve().parent,) * path.is_symlink() + source.folders,
+    )
 
 
 def _not_a_robot(root: Element) -> InputError:

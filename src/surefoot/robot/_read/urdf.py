@@ -11,6 +11,7 @@ from surefoot.robot._read.urdf_links import Attributes, LinkWriter
 from surefoot.robot._read.urdf_unused import report_unused
 from surefoot.robot._read.xml import MAX_DEPTH, MAX_LINKS, join_numbers, unused_name
 
+Limits = dict[str, float]
 _JOINT_TYPES = {"revolute": "hinge", "continuous": "hinge", "prismatic": "slide"}
 _OTHER_TYPES = ("fixed", "floating", "planar", "spherical")
 _LOOP_TAGS = ("loop_joint", "constraint", "drake:ball_constraint", "drake:linear_bushing_rpy")
@@ -18,8 +19,8 @@ _GEARED = {"solref": "0.004 1", "solimp": "0.99 0.999 0.001"}
 """A mimic joint is a gear or a linkage, far stiffer than MuJoCo's default equality."""
 
 
-def convert_urdf(robot: Element, findings: Findings) -> tuple[Element, dict[str, float]]:
-    """The model as MJCF with a motor on each joint that mimics no other, and its speed limits."""
+def convert_urdf(robot: Element, findings: Findings) -> tuple[Element, Limits, Limits]:
+    """The model as MJCF, the torque limit of each joint that mimics no other, and speed limits."""
     links = _by_name(robot, "link", findings)
     if not links:
         raise InputError("it has no <link>, so it describes no robot.")
@@ -47,7 +48,7 @@ def convert_urdf(robot: Element, findings: Findings) -> tuple[Element, dict[str,
             "in MJCF, with an equality.",
         )
     report_unused(robot, _LOOP_TAGS, findings)
-    return writer.mjcf, writer.speeds
+    return writer.mjcf, writer.torques, writer.speeds
 
 
 def _by_name(robot: Element, tag: str, findings: Findings) -> dict[str, Element]:
@@ -110,7 +111,8 @@ class _Writer:
             self.children[_link_of(joint, "parent")].append(child)
         self.written: set[str] = set()
         self.movable: dict[str, Element] = {}
-        self.speeds: dict[str, float] = {}
+        self.torques: Limits = {}
+        self.speeds: Limits = {}
 
     def write_root(self, name: str) -> None:
         """A root named "world" is the world itself, by ROS's convention and MuJoCo's."""
@@ -164,9 +166,7 @@ class _Writer:
         if kind != "continuous":
             joint.set("range", join_numbers([limit("lower", 0), limit("upper", 0)]))
             joint.set("limited", "true")
-        if math.isfinite(effort := limit("effort", math.inf)):
-            joint.set("actuatorfrcrange", join_numbers([-effort, effort]))
-            joint.set("actuatorfrclimited", "true")
+        self.torques[fields.subject] = limit("effort", math.inf)
         self.speeds[fields.subject] = limit("velocity", math.inf)
 
     @staticmethod
@@ -184,8 +184,8 @@ class _Writer:
         self.speeds[leader] = min(self.speeds[leader] or speed, speed)
 
     def write_couplings(self) -> None:
-        """An equality for each mimic joint, and a motor for each of the others."""
-        equality, actuator = SubElement(self.mjcf, "equality"), SubElement(self.mjcf, "actuator")
+        """An equality for each mimic joint, in place of its motor."""
+        equality = SubElement(self.mjcf, "equality")
         for name, joint in self.movable.items():
             mimic = joint.find("mimic")
             leader = None if mimic is None else mimic.get("joint", "")
@@ -196,9 +196,8 @@ class _Writer:
                 SubElement(equality, "joint", coupling, polycoef=join_numbers([*line, 0, 0, 0]))
                 if line[1] and 0 < (speed := self.speeds[name]) < PLACEHOLDER_SPEED:
                     self._slow(str(leader), speed / abs(line[1]))
-                continue
-            SubElement(actuator, "motor", joint=name)
-            if leader is not None:
+                del self.torques[name]
+            elif leader is not None:
                 self.findings.add(
                     "warning",
                     "unknown-mimic",

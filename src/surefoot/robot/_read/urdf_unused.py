@@ -1,5 +1,6 @@
 """What a URDF says that may bear on its physics, and that the reader does not use."""
 
+import difflib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
@@ -31,14 +32,19 @@ _USED = {
 _NO_PHYSICS = {"visual", "material", "calibration", "sensor", "ros2_control", "gazebo"}
 _UNREAD_BY_TYPE = {"planar": "limit dynamics mimic", "spherical": "limit dynamics mimic"}
 _GAZEBO_PHYSICS = {
-    *("mu", "mu1", "mu2", "kp", "kd", "fdir1", "dampingFactor", "turnGravityOff", "static"),
-    *("springStiffness", "springReference", "selfCollide", "self_collide", "joint"),
+    tag: f"Gazebo's setting of {what}"
+    for what, tags in {
+        "contacts": "mu mu1 mu2 kp kd fdir1 selfCollide self_collide",
+        "springs": "springStiffness springReference",
+        "gravity and drag": "dampingFactor turnGravityOff static",
+    }.items()
+    for tag in tags.split()
 }
 _REMEDIES = {
     "<safety_controller>": "Only <limit> bounds a joint: copy the soft limits there to keep them.",
     "<mechanicalReduction>": "Limits are taken as the joint's own, after any gear.",
 }
-_DEFAULT_REMEDY = "If it matters, correct its spelling, or describe the robot in MJCF."
+_DEFAULT_REMEDY = "If it matters, say it in standard URDF, or describe the robot in MJCF."
 
 Unused = Iterator[tuple[Severity, str]]
 
@@ -62,8 +68,11 @@ def _of_part(part: Element) -> Unused:
             if part.find(tag) is not None:
                 yield "warning", f"the <{tag}> of a {part.get('type')} joint"
     elif part.tag == "gazebo":
-        for tag in sorted(_GAZEBO_PHYSICS.intersection(each.tag for each in part)):
-            yield "warning" if tag == "joint" else "info", f"Gazebo's <{tag}>"
+        for each in part.iter():
+            if each.tag in _GAZEBO_PHYSICS:
+                yield "info", _GAZEBO_PHYSICS[each.tag]
+        if part.find("joint") is not None:
+            yield "warning", "Gazebo's <joint>, which may close a loop,"
     elif part.tag == "transmission":
         if len(part.findall("joint")) > 1:
             yield "warning", "a <transmission> that couples joints"
@@ -95,7 +104,13 @@ def _within(element: Element) -> Unused:
         elif child.tag == "safety_controller":
             yield "warning" if _narrows(child, element.find("limit")) else "info", f"<{child.tag}>"
         elif child.tag not in _NO_PHYSICS:
-            yield "warning", f"<{child.tag}> in <{element.tag}>"
+            extension = element.tag in ("link", "joint") and not _nearly_known(child.tag)
+            yield "info" if extension else "warning", f"<{child.tag}> in <{element.tag}>"
+
+
+def _nearly_known(tag: str) -> bool:
+    """Whether it is one of URDF's own elements, misplaced or misspelt."""
+    return bool(difflib.get_close_matches(tag.lower(), _USED, cutoff=0.8))
 
 
 def _plain(tag: str) -> str:

@@ -56,7 +56,10 @@ def _sole_fault(layout: Layout, leg: FoundLeg) -> str:
         shape = (
             f"lines, {1e3 * np.linalg.norm(polygon[0] - polygon[1]):.0f} mm long and of no width"
         )
-    return f"its soles ({feet}) are {shape}, and the walker needs an area to press on"
+    return (
+        f"its soles ({feet}) are {shape}, and the walker needs an area to press on (if the real "
+        "ones have one, give its corners in the override `soles`)"
+    )
 
 
 def _leg_fault(layout: Layout, poser: Poser) -> str:
@@ -66,11 +69,14 @@ def _leg_fault(layout: Layout, poser: Poser) -> str:
     if loose := [model.joint(joint).name for joint in joints if joint in moving]:
         return (
             f"its legs bend at joints that no motor determines ({listed(loose)}), whether "
-            "sprung or free, and the walker needs legs that its motors hold rigid"
+            "sprung or free, and the walker needs legs that its motors hold rigid (if they are "
+            "stiff springs or a gear's play, name them in the override `locked_joints`)"
         )
     fewest = min(len(poser.dofs(tree.joints(*leg.chain))) for leg in layout.legs)
     if fewest < _FEWEST_LEG_JOINTS:
         return f"a leg has {fewest} joints, and placing a foot takes at least {_FEWEST_LEG_JOINTS}"
+    if not all(leg.knees or leg.slider is not None for leg in layout.legs):
+        return "no knee or slide was found that shortens its legs, to lift a foot (check `feet`)"
     return ""
 
 
@@ -78,13 +84,13 @@ def loose_dofs(poser: Poser, driven: set[int]) -> Indices:
     """The passive degrees of freedom that can move while every motor is locked."""
     jointed = np.flatnonzero(poser.model.jnt_type != mujoco.mjtJoint.mjJNT_FREE)
     passive = poser.dofs(set(jointed.tolist()) - driven)
-    jacobian = poser.equality_jacobian()[:, passive]
+    jacobian = poser.loop_rows()[:, passive]
     freedom = np.eye(len(passive)) - np.linalg.pinv(jacobian, rcond=1e-5) @ jacobian
     return passive[np.diag(freedom) > 1e-3]
 
 
 def _knee_fault(layout: Layout, poser: Poser) -> str:
-    model, angles = poser.model, poser.data.qpos - poser.model.qpos0
+    model, angles = poser.model, poser.data.qpos - layout.tree.data.qpos
     knees = [knee for leg in layout.legs for knee in leg.knees]
     bends = [
         abs(angles[model.jnt_qposadr[list(leg.knees)]] @ leg.knee_signs - leg.straight_bend)

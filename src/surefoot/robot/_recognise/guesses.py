@@ -35,7 +35,7 @@ def report_guesses(
         guess("torso", tree.name(layout.torso), "taken for the torso")
         side = "forward" if limbs.knees_forward else "backward"
         knees = ", ".join(name for names in limbs.knees for name in names)
-        if knees:
+        if knees and layout.legs[0].knees:
             guess("knees", knees, f"taken for the knees, which point {side}")
     for name, column in (("forward", 0), ("up", 2)):
         if layout.axes[column, column] < 0.999:

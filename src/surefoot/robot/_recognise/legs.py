@@ -31,6 +31,7 @@ class FoundLeg:
         knee_signs: +1 for each knee whose axis points to the robot's left.
         lengths: Hip to ankle at each of the total bends `bends`, which the knees' ranges allow.
         straight_bend: The bend at which the leg would be straight, allowed or not.
+        slider: The joint that lengthens a leg without a knee, if there is one.
     """
 
     chain: Chain
@@ -42,6 +43,7 @@ class FoundLeg:
     bends: Array
     lengths: Array
     straight_bend: float
+    slider: int | None = None
 
     @property
     def length(self) -> float:
@@ -117,9 +119,15 @@ def _leg(tree: Tree, chain: Chain, axes: Array, overrides: Overrides) -> FoundLe
     end = sole.center if ankle is None else data.xanchor[ankle]
     corners = np.vstack([data.xanchor[[hip, *knees]], end]) @ axes[:, [0, 2]]
     lengths = _lengths(corners)
-    allowed = _allowed_bends(model, knees, signs)
+    allowed = _allowed_bends(tree, knees, signs)
     # Two knees are straight again a whole turn later, so the nearest maximum is the one.
     straight = float(_BENDS[np.argmax(lengths - 1e-6 * np.abs(_BENDS))])
+    along = data.xaxis[joints] @ unit(end - data.xanchor[hip]) * list(map(tree.slides, joints))
+    slider = None
+    if not len(knees) and np.abs(along).max() > PARALLEL:
+        index = int(np.abs(along).argmax())
+        slider = int(joints[index])
+        lengths += np.max(along[index] * _room(tree, joints[[index]], 0.1 * lengths.max()))
     return FoundLeg(
         chain,
         sole,
@@ -130,6 +138,7 @@ def _leg(tree: Tree, chain: Chain, axes: Array, overrides: Overrides) -> FoundLe
         _BENDS[allowed],
         lengths[allowed],
         straight,
+        slider,
     )
 
 
@@ -140,11 +149,16 @@ def _lengths(corners: Array) -> Array:
     return np.maximum(np.abs(np.exp(-1j * np.outer(_BENDS, shares)) @ links), 1e-9)
 
 
-def _allowed_bends(
-    model: mujoco.MjModel, knees: NDArray[np.intp], signs: Array
-) -> NDArray[np.bool]:
-    room = model.jnt_range[knees] - model.qpos0[model.jnt_qposadr[knees], None]
-    room[~model.jnt_limited[knees].astype(bool)] = -np.pi, np.pi
+def _room(tree: Tree, joints: NDArray[np.intp], unlimited: float) -> Array:
+    """(joints, 2): how far each can move, down and up."""
+    model = tree.model
+    room = model.jnt_range[joints] - tree.data.qpos[model.jnt_qposadr[joints], None]
+    room[~model.jnt_limited[joints].astype(bool)] = -unlimited, unlimited
+    return room
+
+
+def _allowed_bends(tree: Tree, knees: NDArray[np.intp], signs: Array) -> NDArray[np.bool]:
+    room = _room(tree, knees, np.pi)
     lower, upper = np.sort(room * signs[:, None], axis=1).sum(axis=0)
     outside = np.maximum(np.maximum(lower - _BENDS, _BENDS - upper), 0)
     return outside <= outside.min() + 1e-9

@@ -18,11 +18,12 @@ _MOST_LIMBS = 32
 class Tree:
     """A segment is the bodies that are welded together, and goes by the id of the first.
 
-    Positions are in the world frame of the zero pose.
+    Positions are in the world frame of the zero pose, or of `qpos` where that stands in for it.
     """
 
-    def __init__(self, model: mujoco.MjModel) -> None:
+    def __init__(self, model: mujoco.MjModel, qpos: Array | None = None) -> None:
         self.model, self.data = model, mujoco.MjData(model)
+        self.data.qpos[:] = model.qpos0 if qpos is None else qpos
         mujoco.mj_kinematics(model, self.data)
         mujoco.mj_comPos(model, self.data)
         self.segment_of = np.maximum(model.body_weldid, ROOT)

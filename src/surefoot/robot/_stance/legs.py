@@ -117,6 +117,8 @@ class _Standing:
     def _bend(self, index: int, leg: FoundLeg, extension: float) -> float:
         """Start a knee on its natural side. Returns the distance wanted from hip to ankle."""
         model = self.poser.model
+        if leg.slider is not None:
+            return extension * leg.length
         if not leg.knees or set(leg.knees) & set(self.sprung):
             return self._span(index)
         side = self.stated_side or leg.knee_side or 1
@@ -124,7 +126,7 @@ class _Standing:
         wrong_side = side * (leg.bends - leg.straight_bend) < 0
         bend = leg.bends[np.argmin(np.abs(leg.lengths - wanted) + wrong_side * leg.length)]
         for knee, sign in zip(leg.knees, leg.knee_signs, strict=True):
-            zero = model.qpos0[model.jnt_qposadr[knee]]
+            zero = self.layout.tree.data.qpos[model.jnt_qposadr[knee]]
             self.poser.place(knee, zero + sign * bend / len(leg.knees))
         return wanted
 

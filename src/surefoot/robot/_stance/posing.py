@@ -15,9 +15,16 @@ FIRM = 300.0
 _MARGIN_SHARE, _MOST_MARGIN = 0.08, 0.1
 _RELUCTANCE = 0.01
 """The weight of staying near the starting pose, which settles what nothing else does."""
+_LEAST_LEVER = 2e-4
+"""Of the model's size."""
 _RUNS = 5
 """Of the solver: one that runs out of steps goes on from there, with a fresh trust region."""
 _Joint = mujoco.mjtJoint
+
+
+def _places(model: mujoco.MjModel, data: mujoco.MjData) -> Array:
+    mujoco.mj_kinematics(model, data)
+    return np.vstack([data.xipos[1:], data.xanchor])
 
 
 class Poser:
@@ -31,6 +38,7 @@ class Poser:
         )
         self.model.opt.jacobian = mujoco.mjtJacobian.mjJAC_DENSE
         self.data = mujoco.MjData(self.model)
+        self.size = float(np.linalg.norm(np.ptp(_places(self.model, self.data), axis=0)))
         self.held: set[int] = set()
         self.update()
 
@@ -47,6 +55,26 @@ class Poser:
     def equality_jacobian(self) -> Array:
         rows, columns = self.data.ne, self.model.nv
         return self.data.efc_J[: rows * columns].reshape(rows, columns).copy()
+
+    def loop_rows(self) -> Array:
+        """(rank, nv) rows that span the equalities' Jacobian, less those that others repeat.
+
+        Those of a redundant loop are dependent only while it is closed exactly, and makers' numbers
+        are rounded. So a row counts if it has a lever of its own.
+        """
+        _, sizes, rows = np.linalg.svd(self.equality_jacobian(), full_matrices=False)
+        return (sizes[:, None] * rows)[sizes > _LEAST_LEVER * self.size]
+
+    def close_loops(self) -> None:
+        """Move the joints in loops and couplings as little as closes them all."""
+        self.update()
+        if np.abs(self.equality_errors()).max(initial=0) > 1e-9:
+            involved = np.abs(self.equality_jacobian()).max(axis=0) > 1e-9
+            for margin in (1, 0.3, 0):
+                joints = set(self.model.dof_jntid[involved]) - {0}
+                self.solve(joints, lambda: np.zeros(0), margin=margin)
+                if np.abs(self.equality_errors()).max() < 1e-6:
+                    break
 
     def dofs(self, joints: Iterable[int]) -> Indices:
         return np.flatnonzero(np.isin(self.model.dof_jntid, list(joints)))

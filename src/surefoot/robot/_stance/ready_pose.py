@@ -20,13 +20,15 @@ _COMFORTABLE = 0.6
 def ready_arms(poser: Poser, layout: Layout, torque_limits: dict[str, float]) -> None:
     """Try round angles, a joint at a time, for a dexterous pose above the base and untangled."""
     model, qpos = layout.tree.model, poser.data.qpos
+    has_loops = (model.eq_type != mujoco.mjtEq.mjEQ_JOINT).any()
     for arm in layout.arms:
         joints = [
             joint
             for joint in layout.tree.joints(*arm.chain)
             if model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_HINGE
         ]
-        if len(joints) < 2 or not set(joints) <= layout.driven:
+        looped = poser.equality_jacobian()[:, poser.dofs(joints)].any()
+        if len(joints) < 2 or not set(joints) <= layout.driven or (looped and has_loops):
             continue
         judge = _Judge(
             poser, layout, arm, joints, [torque_limits[model.joint(j).name] for j in joints]

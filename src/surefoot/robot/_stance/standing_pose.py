@@ -10,13 +10,12 @@ from surefoot.robot._findings import Findings
 from surefoot.robot._overrides import Overrides
 from surefoot.robot._read.motors import Motor
 from surefoot.robot._recognise.layout import Layout
+from surefoot.robot._recognise.poses import home_of
 from surefoot.robot._recognise.tree import ROOT
 from surefoot.robot._stance.arms import hang_arms
 from surefoot.robot._stance.legs import Footing, stand
 from surefoot.robot._stance.posing import Poser
 from surefoot.robot._stance.ready_pose import ready_arms
-
-_HOME_NAMES = ("home", "stand", "stance")
 
 
 def find_stance(
@@ -31,6 +30,7 @@ def find_stance(
     at_home = _rest(poser, layout, poses, overrides)
     if len(layout.legs) != 2 and not at_home:
         ready_arms(poser, layout, {motor.joint: motor.torque_limit for motor in motors})
+        poser.close_loops()
     if not layout.legs:
         return poser, []
     base = poser.data.qpos[:7]
@@ -53,12 +53,11 @@ def _rest(poser: Poser, layout: Layout, poses: dict[str, Array], overrides: Over
     """
     model, qpos = poser.model, poser.data.qpos
     has_loops = (model.eq_type != mujoco.mjtEq.mjEQ_JOINT).any()
-    fitting = [name for name, pose in poses.items() if len(pose) in (model.nq, model.nq - 7)]
-    homes = [name for name in fitting if name.lower() in _HOME_NAMES]
+    home, qpos[:] = home_of(model, poses), layout.tree.data.qpos
     # The maker's pose is best for an arm, and picks the right branch of a loop.
-    at_home = bool(homes and (has_loops or len(layout.legs) != 2) and model.nq > 7)
+    at_home = home is not None and bool(has_loops or len(layout.legs) != 2)
     if at_home:
-        qpos[7:] = poses[homes[0]][7 - model.nq :]
+        qpos[7:] = home
     joints = range(1, model.njnt)
     for joint in joints:
         poser.place(joint, qpos[model.jnt_qposadr[joint]])
@@ -73,11 +72,5 @@ def _rest(poser: Poser, layout: Layout, poses: dict[str, Array], overrides: Over
             )
         qpos[model.jnt_qposadr[scalars[name]]] = position
         poser.held.add(scalars[name])
-    poser.update()
-    if np.abs(poser.equality_errors()).max(initial=0) > 1e-9:
-        coupled = set(model.dof_jntid[np.abs(poser.equality_jacobian()).max(axis=0) > 1e-9]) - {0}
-        for margin in (1, 0.3, 0):
-            poser.solve(coupled, lambda: np.zeros(0), margin=margin)
-            if np.abs(poser.equality_errors()).max() < 1e-6:
-                break
+    poser.close_loops()
     return at_home

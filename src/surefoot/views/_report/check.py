@@ -14,7 +14,8 @@ from surefoot.views._report.page import Page
 
 def verdict(report: ModelReport) -> str:
     counts = Counter(finding.severity for finding in report.findings)
-    walking = "It has what walking needs" if report.can_walk else "It cannot walk"
+    able = "It walks" if report.trial_walk else "It has what walking needs, but was not tried"
+    walking = able if report.can_walk else "It cannot walk"
     tally = (counted(counts[severity], severity) for severity in ("error", "warning"))
     return f"{walking}. {', '.join(tally)}."
 
@@ -36,6 +37,9 @@ def summary_rows(report: ModelReport) -> dict[str, str]:
             "Torso": robot.torso,
         }
     rows |= {f"On {test.support}": _effort(test) for test in report.static_tests}
+    if trial := report.trial_walk:
+        walked = f"{trial.steps} steps, at {trial.speed:.2f} m/s when asked for {trial.asked:.2f}"
+        rows["Trial walk"] = f"failed after {trial.seconds:.1f} s" if trial.fault else walked
     guesses = sum(f.code == "guess" or f.code.startswith("assumed") for f in report.findings)
     return rows | {"Guesses made": str(guesses), "Can walk": "yes" if report.can_walk else "no"}
 

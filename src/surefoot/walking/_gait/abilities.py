@@ -6,8 +6,9 @@ import numpy as np
 
 from surefoot._geometry import clip
 from surefoot.body import Biped
-from surefoot.robot import Robot
-from surefoot.walking._gait.settings import GaitSettings
+from surefoot.control import mechanism_of
+from surefoot.robot import Robot, limbs_of
+from surefoot.walking._gait.settings import SETTINGS, GaitSettings
 
 
 class Abilities:
@@ -112,15 +113,35 @@ class Abilities:
         self.tiptoe_load = lever / max(toes - ankle, 1e-9)
 
 
+def _gearing(robot: Robot, joint: str | None) -> dict[int, float]:
+    """By motor, how far the joint moves for each unit of it. Loops and gears count."""
+    if joint is None:
+        return {}
+    ratios = np.abs(mechanism_of(robot).ratios[robot.model.joint(joint).dofadr[0]]).tolist()
+    return {motor: ratio for motor, ratio in enumerate(ratios) if ratio > 0.05 * max(ratios)}
+
+
+def _slides(robot: Robot, joint: str | None) -> bool:
+    return limbs_of(robot).sliding and joint in limbs_of(robot).knees[0]
+
+
 def _torque(robot: Robot, joint: str | None) -> float:
-    driven = joint in robot.joint_names
-    return float(robot.torque_limits[robot.joint_names.index(joint)]) if driven else math.inf
+    """For a slide, that of a knee which could push as hard however it were bent."""
+    limits = [robot.torque_limits[i] / ratio for i, ratio in _gearing(robot, joint).items()]
+    lever = limbs_of(robot).leg_length / 2 if _slides(robot, joint) else 1.0
+    return float(min(limits, default=math.inf)) * lever
 
 
 def _speed(robot: Robot, joint: str | None, damped_share: float) -> float:
-    """A joint's top speed: its limit, or where damping takes that share of its torque."""
-    if joint not in robot.joint_names:
-        return math.inf
-    damping = float(robot.model.joint(joint).damping[0])
-    damped = damped_share * _torque(robot, joint) / damping if damping else math.inf
-    return min(float(robot.velocity_limits[robot.joint_names.index(joint)]), damped)
+    """A joint's top speed: its motors' limits, or where damping takes that share of their torque.
+
+    For a slide, that of a knee which would lift the foot as fast.
+    """
+    speed = 0.0
+    for motor, ratio in _gearing(robot, joint).items():
+        damping = float(robot.model.joint(robot.joint_names[motor]).damping[0])
+        damped = damped_share * robot.torque_limits[motor] / damping if damping else math.inf
+        speed += ratio * float(min(robot.velocity_limits[motor], damped))
+    if _slides(robot, joint):
+        speed *= SETTINGS.knee_per_lift / limbs_of(robot).leg_length
+    return speed or math.inf

@@ -1,0 +1,1 @@
+"""A loaded robot against MuJoCo's own compile of its file, so that no difference is silent."""
