@@ -77,6 +77,7 @@ nav:
       - studies.md
       - study-files.md
       - study-controllers.md
+      - compare.md
       - measured-data.md
   - The toolbox:
       - toolbox/README.md

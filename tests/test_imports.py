@@ -15,7 +15,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # Each imports only those before it. docs/architecture.md gives their jobs.
 LAYERS = [
-    *("errors", "_arguments", "_text", "_native", "_geometry", "hierarchy", "mechanics"),
+    *("errors", "_arguments", "_text", "_saving", "_native", "_geometry", "hierarchy", "mechanics"),
     *("robot", "control"),
     *("body", "balance", "walking", "manipulation", "humanoid", "__init__"),
     *("sim", "_trial_walk", "policies", "studies", "views", "demos", "cli", "__main__"),

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from surefoot import InputError, studies
 from surefoot.cli import _options, main
 from surefoot.sim import Recording
 from surefoot.views import Session
@@ -39,3 +40,20 @@ def test_the_live_page_steers_a_policy(humanoid, statue_policy, tmp_path):
         server.stop()
     assert "walking" in panel._status.content and "Click" not in panel._status.content
     assert not session.send(np.array([1.0, 0, 1]), np.array([0, 0, -1.0]))
+
+
+def test_a_study_takes_a_policy_by_its_path_and_stores_it_whole(statue_policy, tmp_path):
+    statue_policy(tmp_path / "policy")
+    keys = {"controller": "../policy", "seconds": 0.1, "command": {"forward": 0.3}, "repeats": 4}
+    (tmp_path / "home").mkdir()
+    study = studies.Study(keys, folder=tmp_path / "home")
+    results = studies.run(study, tmp_path / "out", jobs=1)
+    stored = sorted(name.rpartition("/")[2] for name in results.manifest["code"])
+    assert stored == ["still.onnx", "still.onnx.data", "still.toml"]
+    statue_policy(tmp_path / "policy", gain=0.02)
+    with pytest.raises(InputError, match=r"still\.onnx\.data has changed"):
+        studies.run(study, tmp_path / "out")
+    assert studies.Results(tmp_path / "out").replay(3).identical
+    with pytest.raises(InputError, match="does not tell its phase"):
+        pushed = {"push": {"impulse": 1, "start": 0, "phase": "leg_bending"}}
+        studies.Study(keys | pushed, folder=tmp_path / "home")

@@ -15,6 +15,8 @@ from surefoot import InputError, studies
 from surefoot.studies._run.bundle import Bundle
 
 pytest.importorskip("distributed")
+# Dask gives a trial up when one worker is lost under it, as it does by default after four.
+IMPATIENT = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -27,7 +29,7 @@ def cluster(tmp_path, wait_for):
             process = subprocess.Popen(
                 [sys.executable, "-m", "dask", *words, *LOOPBACK],
                 cwd=tmp_path / name,
-                env=os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path / name)},
+                env=os.environ | IMPATIENT | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path / name)},
                 stderr=stack.enter_context((tmp_path / f"{name}.log").open("w")),
             )
             stack.callback(process.wait)
@@ -73,11 +75,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
     studies.run(study, tmp_path / "local", jobs=1)
     pack = Bundle.of
 
-    def pack_and_remove_the_files(study):
-        bundle = pack(study)
-        monkeypatch.setattr(Bundle, "of", lambda study: bundle)
-        study._files = {}
-        shutil.rmtree(home)
+    def pack_and_remove_the_files(job, sources):
+        bundle = pack(job, sources)
+        monkeypatch.setattr(Bundle, "of", pack)
+        shutil.move(home, tmp_path / "hidden")
         return bundle
 
     def kill_a_worker(stored, total):
@@ -85,12 +86,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
             workers[0].kill()
 
     monkeypatch.setattr(Bundle, "of", pack_and_remove_the_files)
-    studies.run(study, tmp_path / "far", scheduler=address, progress=kill_a_worker)
+    with pytest.warns(UserWarning, match="tried again last"):
+        studies.run(study, tmp_path / "far", scheduler=address, progress=kill_a_worker)
     assert workers[0].poll() is not None and not home.exists()
     far, local = (
         [line | {"traceback": None} for line in lines(tmp_path / name)] for name in ("far", "local")
     )
     assert far == local and {line["outcome"] for line in far} == {"completed", "crashed"}
+
+    shutil.move(tmp_path / "hidden", home)
 
     def kill_the_scheduler(stored, total):
         if stored == 2:

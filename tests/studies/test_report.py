@@ -1,19 +1,20 @@
 import csv
 import json
 import shlex
+import shutil
 import warnings
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 from surefoot import cli, studies, views
 from surefoot.studies._analysis import statistics
 from surefoot.studies._analysis.summary import Summary
-from surefoot.studies._run.package import identity
 from surefoot.studies._store.ledger import Ledger
-from surefoot.views._report import study_tables
+from surefoot.views._report import study_plots, study_tables
 
 MARKUP, FORMULA = "<script>alert(1)</script> $x^$", "=HYPERLINK(1)"
 
@@ -88,12 +89,41 @@ def test_every_trial_is_in_the_denominator(folder):
             list(expected)
         )
     (pair,) = table(folder, "comparisons")
-    assert (pair["Comparison"], pair["Only the other"], pair["Share gained"]) == (
-        "retuned",
-        "2",
-        "-0.5",
-    )
+    assert (pair["Comparison"], pair["Pairs"], pair["Only the other"]) == ("retuned", "3", "2")
+    assert float(pair["Share gained"]) == pytest.approx(-2 / 3)
     assert len(table(folder, "trials")) == 8
+
+
+def test_a_push_that_has_not_run_is_no_failure(folder):
+    summary = Summary(studies.Results(folder))
+    panels = Figure().subplots(1, 2, subplot_kw={"projection": "polar"})
+    study_plots.swept_envelopes(list(panels), summary)
+    marks = {line.get_markerfacecolor(): line.get_xydata() for line in panels[1].lines}
+    assert marks["none"].tolist() == [[np.pi / 2, 200]] and len(marks[views.COLORS["red"]]) == 3
+    rows = [row for row in table(folder, "sensitivity") if row["Controller"] != MARKUP]
+    assert [float(row["Share of successes high"]) for row in rows] == pytest.approx(
+        [stats.binomtest(0, n).proportion_ci(method="wilson").high for n in (2, 1, 2, 1)]
+    )
+
+
+def test_controllers_means_are_over_the_same_trials(folder, tmp_path, lines):
+    """The first succeeds in the trials 0 and 2. Let the second do so in 3 and 5."""
+    changed = [
+        each
+        | {"measures": {"effort_nm": 10.0 ** each["id"]}}
+        | ({"outcome": "recovered"} if each["id"] in (3, 5) else {})
+        for each in lines(folder)
+    ]
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / "trials.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in changed))
+    summary = Summary(studies.Results(copy))
+    for matched, expected in ((True, [(1, 100), (1, 1000)]), (False, [(2, 50.5), (2, 50500)])):
+        rows = study_tables.measures(summary, matched=matched).rows
+        assert [(count, mean.value) for _, _, count, mean in rows] == expected
+    assert any(
+        text.endswith("(n = 2)")
+        for text in Parsed((folder / "report.html").read_text("utf-8")).texts
+    )
 
 
 def test_a_failures_command_replays_it(folder, capsys, tmp_path):
@@ -131,7 +161,8 @@ def test_one_factor_at_a_time_is_compared_with_its_baseline(toy_study, tmp_path,
 def test_a_sampled_study_with_no_trial_yet_has_a_report(toy_study, tmp_path, search):
     push = {"start": 0, "direction_deg": {"uniform": [0, 360]}, "impulse": None if search else 3}
     study = toy_study(samples=40, push=push, search=search)
-    Ledger(tmp_path, identity(study)).begin({})
+    with Ledger(tmp_path, study).writing():
+        pass
     with warnings.catch_warnings(action="error"):
         page = views.study_report(tmp_path).html()
     assert f"{len(study)} trials did not run" in page

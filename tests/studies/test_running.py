@@ -55,7 +55,7 @@ def test_the_folder_opens_without_surefoot(noisy):
         assert pd.DataFrame(trace["torque"], trace["time"], trace["joint_names"]).shape[0] == 5
         assert {"com", "com_velocity", "cop", "contact", "commanded_torque"} <= set(trace)
     manifest = json.loads((noisy / "study.json").read_text())
-    assert manifest["version"] == 1 and len(manifest["robot"]["sha256"]) == 64
+    assert manifest["version"] == 2 and len(manifest["robot"]["sha256"]) == 64
     assert manifest["environments"][0]["numpy"] == np.__version__
     assert manifest["study"]["outcomes"]["rest_speed"] == 0.05
 
@@ -169,6 +169,6 @@ def test_a_newer_format_and_a_damaged_line_are_named(noisy, tmp_path):
         with pytest.raises(InputError, match=message):
             studies.Results(copy).counts()
     manifest = copy / "study.json"
-    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
+    manifest.write_text(manifest.read_text().replace('"version": 2', '"version": 3'))
     with pytest.raises(InputError, match="Upgrade"):
         studies.Results(copy)

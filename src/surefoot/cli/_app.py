@@ -20,6 +20,7 @@ COMMANDS = [
     "demo",
     "study",
     "report",
+    "compare",
     "live",
 ]
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from surefoot.cli import _options, _output
+from surefoot.cli._overwriting import require_replaceable
 from surefoot.errors import InputError
 from surefoot.robot import limbs_of
 
@@ -34,6 +35,7 @@ def check(
     walk: Annotated[
         bool, typer.Option(help="Try a few steps in the simulator before saying that it can walk.")
     ] = True,
+    overwrite: _options.OverwriteOption = False,
     json: _options.JsonOption = False,
 ) -> None:
     """Check a robot's file, and show what was detected in it and whether it can walk.
@@ -49,6 +51,7 @@ def check(
     page = None
     if out is not None or not json:
         page = _options.output_folder(out or _options.DEFAULT_OUT / "check") / "report.html"
+        require_replaceable([page], overwrite)
         check_page(report, differences, (robot, against or "")).save(page)
     if json:
         _output.print_json(_document(report, differences) | {"page": page})

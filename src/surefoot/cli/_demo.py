@@ -8,6 +8,7 @@ import typer
 
 from surefoot import demos
 from surefoot.cli import _options, _output
+from surefoot.cli._overwriting import require_replaceable
 from surefoot.errors import InputError
 
 
@@ -23,6 +24,7 @@ def demo(
         typer.Option(metavar="DIR", help="Where its page goes.", show_default="surefoot-out/NAME"),
     ] = None,
     video: _options.VideoOption = None,
+    overwrite: _options.OverwriteOption = False,
     json: _options.JsonOption = False,
 ) -> None:
     """Run a worked example and write its page, or list them all."""
@@ -39,6 +41,7 @@ def demo(
 
     check_video(video)
     folder = _options.output_folder(out or _options.DEFAULT_OUT / name)
+    require_replaceable([folder / "report.html", folder / "recording.npz", video], overwrite)
     if "out" in chosen.parameters:
         arguments["out"] = folder
     with _output.progress(f"Running {name}", None):

@@ -32,6 +32,9 @@ BodyOption = Annotated[
         "learned policy.",
     ),
 ]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Also replace files that Surefoot did not write.")
+]
 VideoOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also film the run, as .mp4 or .gif.")
 ]

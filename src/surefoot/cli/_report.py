@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from surefoot._saving import write_whole
 from surefoot.cli import _options, _output
+from surefoot.cli._overwriting import kept, require_replaceable
 from surefoot.errors import InputError
 
 
@@ -18,6 +20,7 @@ def report(
     traces: Annotated[
         int, typer.Option(metavar="N", min=0, help="How many failures have their traces drawn.")
     ] = 50,
+    overwrite: _options.OverwriteOption = False,
     json: _options.JsonOption = False,
 ) -> None:
     """Write one offline page on a study, finished or not, and its tables as CSV."""
@@ -30,12 +33,18 @@ def report(
     page = out or folder / "report.html"
     if page.suffix.lower() not in (".html", ".htm"):
         page = _options.output_folder(page) / "report.html"
+    require_replaceable([page], overwrite)
     with _output.progress("Drawing", None):
         made = StudyReport(results, traces)
-    made.page.save(page)
     tables = _options.output_folder(page.with_name(f"{page.stem}-tables"))
     for name, content in made.files.items():
-        (tables / name).write_bytes(content)
+        first_heading = content.partition(b",")[0] + b","
+        old = (tables / name).read_bytes() if (tables / name).is_file() else b""
+        if old and not old.startswith(first_heading) and not overwrite:
+            raise kept(tables / name)
+    made.page.save(page)
+    for name, content in made.files.items():
+        write_whole(tables / name, content)
     if json:
         summary = {"trials": len(results), "outcomes": results.counts()}
         _output.print_json(summary | {"page": page, "tables": tables})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from surefoot.cli import _options, _output
+from surefoot.cli._overwriting import require_replaceable
 from surefoot.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +41,12 @@ def study(
         bool, typer.Option("--check", help="Check the file and count its trials; run none.")
     ] = False,
     replay: Annotated[
-        int | None, typer.Option(metavar="ID", help="Run that stored trial again, and compare.")
+        int | None,
+        typer.Option(
+            metavar="ID",
+            help="Run that stored trial again, and compare. This runs the code in the folder, so "
+            "replay only a folder that you trust.",
+        ),
     ] = None,
     video: Annotated[
         Path | None,
@@ -62,6 +68,7 @@ def study(
             rich_help_panel=_REPLAY,
         ),
     ] = None,
+    overwrite: _options.OverwriteOption = False,
     json: _options.JsonOption = False,
 ) -> None:
     """Run a study's trials, or go on after an interruption. A file with `[fit]` fits the plant."""
@@ -71,7 +78,9 @@ def study(
         _refuse("has no use with --replay", jobs=jobs, scheduler=scheduler, check=check or None)
         _refuse("needs --compare", columns=None if compare else columns)
         folder = out if out and file.is_file() else file
-        replay_trial(folder, replay, robot, Extras(video, csv, compare, columns, out), json)
+        replay_trial(
+            folder, replay, robot, Extras(video, csv, compare, columns, out, overwrite), json
+        )
         return
     _refuse("needs --replay ID", video=video, csv=csv, compare=compare, columns=columns)
     if file.is_dir():
@@ -86,6 +95,7 @@ def study(
         from surefoot.cli._study_fit import run_fit
 
         _refuse("has no use in a fit", scheduler=scheduler, check=check or None)
+        require_replaceable([folder / "fit.json", folder / "fit.html"], overwrite)
         run_fit(values, file, folder, jobs, json)
         return
     with naming(file):
@@ -93,7 +103,7 @@ def study(
     if check:
         _check(declared, json)
     else:
-        _summarise(_run(declared, folder, jobs, scheduler), json)
+        _summarise(run_with_progress(declared, folder, jobs, scheduler), json)
 
 
 def _refuse(why: str, **options: object) -> None:
@@ -111,11 +121,13 @@ def _check(declared: "Study", json: bool) -> None:
         _output.console().print(f"The study is valid: {len(declared):,} trials.")
 
 
-def _run(declared: "Study", folder: Path, jobs: int | None, scheduler: str | None) -> "Results":
+def run_with_progress(
+    declared: "Study", folder: Path, jobs: int | None, scheduler: str | None, *, label: str = ""
+) -> "Results":
     from surefoot.studies import run
 
     errors, started = _output.console(stderr=True), False
-    with _output.progress(f"{len(declared):,} trials", len(declared)) as advance:
+    with _output.progress(f"{label}{len(declared):,} trials", len(declared)) as advance:
 
         def show(stored: int, total: int) -> None:
             nonlocal started

@@ -5,6 +5,7 @@ from json import dumps
 from pathlib import Path
 from typing import Any
 
+from surefoot._saving import write_whole
 from surefoot.cli import _options, _output
 from surefoot.studies import Comparison, Fit, environment, fit_declared
 from surefoot.views import error_ratio, fit_cautions, fit_report
@@ -17,7 +18,7 @@ def run_fit(values: dict[str, Any], file: Path, folder: Path, jobs: int | None, 
     with _output.progress("Fitting", None):
         fit = fit_declared(values, file, jobs)
     document = _output.plain(_document(fit) | {"declared": values})
-    (folder / "fit.json").write_text(dumps(document, indent=1), encoding="utf-8")
+    write_whole(folder / "fit.json", dumps(document, indent=1).encode())
     page = fit_report(fit).save(folder / "fit.html")
     if json:
         _output.print_json(document | {"page": page})

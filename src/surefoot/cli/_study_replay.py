@@ -9,6 +9,7 @@ import typer
 from surefoot import studies
 from surefoot.cli import _output
 from surefoot.cli._film import check_video, film
+from surefoot.cli._overwriting import require_replaceable
 from surefoot.errors import InputError
 from surefoot.robot import resolve
 from surefoot.studies import log_format, robot_of, written
@@ -23,6 +24,7 @@ class Extras:
     log: Path | None
     columns: Path | None
     out: Path | None
+    overwrite: bool
 
 
 def replay_trial(folder: Path, id: int, robot: str | None, extras: Extras, json: bool) -> None:
@@ -32,9 +34,14 @@ def replay_trial(folder: Path, id: int, robot: str | None, extras: Extras, json:
     results = studies.Results(folder)
     results.trial(id)
     check_video(extras.video)
+    page = (extras.out or folder) / f"trial-{id}-vs-{extras.log.stem if extras.log else ''}.html"
+    require_replaceable([extras.video, extras.csv, page if extras.log else None], extras.overwrite)
     model = resolve(robot) if robot else robot_of(results)
     form = log_format(extras.columns) if extras.columns else {}
     log = studies.read_log(extras.log, model, **form) if extras.log else None
+    if any(name.endswith(".py") for name in results.manifest["code"]):
+        text = f"A replay runs the study's code in {folder / 'code'}, once its hashes are checked"
+        _output.console(stderr=True).print(text, style="dim", soft_wrap=True)
     with _output.progress(f"Replaying trial {id}", None):
         replay = results.replay(id, robot=model)
     trial, recording = replay.trial, replay.recording
@@ -54,7 +61,6 @@ def replay_trial(folder: Path, id: int, robot: str | None, extras: Extras, json:
         if log:
             comparison = studies.compare(log, model, recording)
             document["errors"] = {name: asdict(each) for name, each in comparison.errors.items()}
-            page = (extras.out or folder) / f"trial-{id}-vs-{Path(log.name).stem}.html"
             files["page"] = _show_comparison(comparison, page, json)
     if json:
         _output.print_json(document | files)
@@ -78,8 +84,9 @@ def _describe(replay: studies.Replay) -> None:
     else:
         console.print(
             f"It differs from the stored trial, whose outcome was {replay.stored['outcome']}. "
-            "Another machine, library version or robot file does that, and so does a controller "
-            "that reads the clock or keeps state between trials.",
+            "Any cause that is known is in a warning above. Otherwise another kind of processor "
+            "does that, and so does a controller that reads the clock or keeps state between "
+            "trials.",
             style="red",
         )
 

@@ -9,6 +9,7 @@ import typer
 
 from surefoot._arguments import number
 from surefoot.cli import _options, _output
+from surefoot.cli._overwriting import require_replaceable
 
 if TYPE_CHECKING:
     from surefoot.sim import Recording, Simulation
@@ -43,6 +44,7 @@ def walk(
         Path, typer.Option(metavar="DIR", help="Where the page and the data go.")
     ] = _options.DEFAULT_OUT / "walk",
     video: _options.VideoOption = None,
+    overwrite: _options.OverwriteOption = False,
     json: _options.JsonOption = False,
 ) -> None:
     """Walk a robot in simulation, and write the run's page and data.
@@ -77,8 +79,9 @@ def walk(
         record_every=math.ceil(seconds / _FULL_RATE),
     )
     folder = _options.output_folder(out)
-    recording = _run(simulation, seconds)
     files = {"page": folder / "report.html", "data": folder / "recording.npz"}
+    require_replaceable([*files.values(), video], overwrite)
+    recording = _run(simulation, seconds)
     recording.save(files["data"])
     orders = _orders(speed, left, turn, seconds, terrain)
     with _output.progress("Drawing the page", None):

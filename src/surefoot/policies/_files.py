@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from surefoot._arguments import optional_module
+from surefoot._text import decode
 from surefoot.errors import InputError
 
 _SUFFIXES = (".onnx", ".yaml", ".yml", ".toml", ".json")
@@ -29,7 +30,8 @@ class PolicyFiles:
 
 def names_policy(text: str, folder: Path = Path()) -> bool:
     """Whether a controller's name is the path of a policy, which need not exist."""
-    return text.lower().endswith(_SUFFIXES) or bool(text and os.path.isdir(folder / text))  # noqa: PTH112
+    path = folder / os.path.expanduser(text)  # noqa: PTH111
+    return text.lower().endswith(_SUFFIXES) or bool(text and os.path.isdir(path))  # noqa: PTH112
 
 
 def find_files(path: Path) -> PolicyFiles:
@@ -63,7 +65,7 @@ def find_files(path: Path) -> PolicyFiles:
 def read_own(path: Path) -> dict[str, Any]:
     """Our own description, in TOML or in JSON."""
     try:
-        text = path.read_text("utf-8-sig")
+        text = decode(path.read_bytes())
         values = json.loads(text) if path.suffix.lower() == ".json" else tomllib.loads(text)
     except ValueError as error:
         raise InputError(f"cannot read {path.name}: {error}") from None

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._arguments import Array
+from surefoot._arguments import Array, number
+from surefoot._saving import whole_file
 from surefoot.errors import InputError
 from surefoot.mechanics.spatial import GRAVITY
 from surefoot.mechanics.zmp import zmp_from_wrench
@@ -193,15 +194,9 @@ class Recording:
         for name, value in self.__getstate__().items():
             if name not in ("extras", "_scene"):
                 (arrays if isinstance(value, np.ndarray) else header)[name] = value
-        target = Path(path)
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
         write: Any = np.savez_compressed if compress else np.savez
-        try:
-            with draft.open("wb") as file:
-                write(file, header=json.dumps(header), **arrays)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with whole_file(Path(path)) as file:
+            write(file, header=json.dumps(header), **arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Recording":
@@ -213,8 +208,12 @@ class Recording:
             kind, version = header.pop("format"), int(header.pop("version"))
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        except (KeyError, TypeError, AttributeError):
             kind = None
+        except Exception as error:  # what zipfile, zlib and NumPy raise has no common base
+            if not zipfile.is_zipfile(path):
+                raise InputError(f"{path} is not a Surefoot recording, or is cut short") from None
+            raise InputError(f"{path} is a damaged recording: {error}") from None
         if kind != FORMAT:
             raise InputError(f"{path} is not a Surefoot recording, or is cut short")
         if version > VERSION:
@@ -231,8 +230,16 @@ class Recording:
         try:
             header["outcome"] = Outcome(header["outcome"])
             header["joint_names"] = tuple(header["joint_names"])
+            for name in ("mass", "dt", "end_time"):
+                number(name, header[name], at_least=0)
+            for name, each in (arrays | extras).items():
+                rows = header["joint_names"] if name == "torque_limits" else arrays["time"]
+                if len(each) != len(rows):
+                    raise ValueError(f"{name} has {len(each)} rows, not {len(rows)}")
             return cls(**header, **arrays, extras=extras)
-        except (KeyError, TypeError, ValueError) as error:
+        except KeyError as error:
+            raise InputError(f"{path} is a damaged recording: it lacks {error}") from None
+        except (TypeError, ValueError) as error:
             raise InputError(f"{path} is a damaged recording: {error}") from None
 
 

@@ -35,6 +35,10 @@ from surefoot.studies._spec.conditions import value_at as value_at
 from surefoot.studies._spec.plan import IMPULSE as IMPULSE
 from surefoot.studies._spec.study import locate_robot as locate_robot
 from surefoot.studies._spec.study import read_toml as read_toml
+from surefoot.studies._standard.figures import Figure as Figure
+from surefoot.studies._standard.figures import Standings as Standings
+from surefoot.studies._standard.trials import PARTS as PARTS
+from surefoot.studies._standard.trials import standard_studies as standard_studies
 from surefoot.studies._store.csv_writer import csv_bytes as csv_bytes
 from surefoot.studies._store.results import robot_of as robot_of
 

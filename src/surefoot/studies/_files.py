@@ -1,12 +1,9 @@
-"""Reading users' text files, and writing files that appear whole or not at all."""
+"""Reading users' text files."""
 
-import os
 from pathlib import Path
 
 from surefoot._text import decode
 from surefoot.errors import InputError
-
-DRAFT = ".part"
 
 
 def read_text(path: Path, *, most_bytes: int) -> str:
@@ -22,15 +19,3 @@ def read_text(path: Path, *, most_bytes: int) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}{DRAFT}")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

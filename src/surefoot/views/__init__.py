@@ -21,6 +21,9 @@ from surefoot.views._report.study_logs import error_ratio as error_ratio
 from surefoot.views._report.study_logs import fit_cautions as fit_cautions
 from surefoot.views._report.study_plots import compass as compass
 from surefoot.views._report.study_report import StudyReport as StudyReport
+from surefoot.views._report.study_standings import figure_rows as figure_rows
+from surefoot.views._report.study_standings import standings_cautions as standings_cautions
+from surefoot.views._report.study_standings import standings_page as standings_page
 from surefoot.views._report.walk import WalkSummary as WalkSummary
 from surefoot.views._report.walk import summarise as summarise
 from surefoot.views._report.walk import walk_page as walk_page

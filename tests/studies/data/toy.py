@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -75,3 +76,17 @@ def from_weights(robot):
 def spy(robot, dt, seed):
     """Reports what it was given, as the reason of a crash."""
     raise RuntimeError(f"{dt} {seed} {robot.model.body_mass.sum():.3f}")
+
+
+def dies_with_children(robot, marks):
+    """One is a fork, one is in a session of its own, and one has none of its environment."""
+    if not (forked := os.fork()):
+        time.sleep(100)
+        os._exit(0)
+    sleeper = [sys.executable, "-S", "-c", "import time; time.sleep(100)"]
+    others = [
+        subprocess.Popen(sleeper, **each) for each in ({"start_new_session": True}, {"env": {}})
+    ]
+    for pid in (forked, *(each.pid for each in others)):
+        Path(marks, str(pid)).touch()
+    os._exit(7)

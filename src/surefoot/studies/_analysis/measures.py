@@ -7,7 +7,9 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot.mechanics.spatial import GRAVITY
+from surefoot.robot import Robot
 from surefoot.sim import Recording
+from surefoot.studies._analysis.effort import IMPACT, effort, impact, transport
 from surefoot.studies._run.start import foot_names
 from surefoot.studies._spec.conditions import CommandTable, Conditions, TransitionTable
 from surefoot.studies._spec.declarations import Criteria
@@ -17,6 +19,7 @@ MEASURES = {
     "tracking_error_m": "CoM tracking error, RMS (m)",
     "speed_error_m_s": "Velocity error, RMS (m/s)",
     "final_speed_error_m_s": "Velocity error at the end (m/s)",
+    "heading_error_deg": "Heading error at the end (°)",
     "settled": "Settled",
     "recovery_s": "Recovery time (s)",
     "distance_m": "Distance forward (m)",
@@ -30,6 +33,9 @@ MEASURES = {
     "commanded_effort_nm": "Commanded torque, RMS (N m)",
     "effort_nm": "Realised torque, RMS (N m)",
     "peak_torque_nm": "Peak torque (N m)",
+    "torque_rate_nm_s": "Torque rate, RMS (N m/s)",
+    "cost_of_transport": "Cost of transport",
+    "impact_force_n": "Impact force (N)",
     "untrusted_s": "Commands not marked ok (s)",
     "liftoff_s": "Transition: lift-off (s)",
     "touchdown_s": "Transition: touchdown (s)",
@@ -41,12 +47,15 @@ MEASURES = {
 }
 WALK_ERROR, WALK_ERROR_SHARE = 0.2, 0.75  # m/s, and of the command: the lesser is tolerated
 _BEDDING_IN = 0.05  # s at the start, while the soles sink into the soft contact
-_IMPACT = 0.1  # s after touchdown in which the peak load is sought
 _FIRM = 0.1  # the share of the weight above which a moving sole slips, not lands or lifts
 
 
 def measure(
-    recording: Recording, conditions: Conditions, criteria: Criteria, push_time: float | None
+    robot: Robot,
+    recording: Recording,
+    conditions: Conditions,
+    criteria: Criteria,
+    push_time: float | None,
 ) -> dict[str, Any]:
     """Every measure that applies to this trial. Those that do not are left out."""
     if not len(recording.time):
@@ -56,13 +65,16 @@ def measure(
             **_motion(recording, conditions, criteria),
             **_settling(recording, conditions.command, criteria, push_time),
             **_feet(recording, conditions, criteria),
-            **_effort(recording),
+            **effort(recording),
+            **impact(recording, _real_steps(recording, criteria.step_distance)),
             **(
                 _transition(recording, conditions.transition, criteria)
                 if conditions.transition
                 else {}
             ),
         }
+        if (command := conditions.command).forward or command.left:
+            values |= transport(robot, recording, command.start, command.stop or math.inf)
     plain = {name: np.asarray(value).item() for name, value in values.items()}
     return {name: plain[name] for name in MEASURES if math.isfinite(plain.get(name, math.nan))}
 
@@ -71,7 +83,13 @@ def _motion(recording: Recording, conditions: Conditions, criteria: Criteria) ->
     moved = recording.com - recording.com[0]
     yaw = math.radians(conditions.start.yaw_deg)
     values = {"distance_m": moved[-1, :2] @ (math.cos(yaw), math.sin(yaw))}
-    if not conditions.command.moves:
+    command, heading = conditions.command, recording.heading
+    turning = np.clip(recording.time, command.start, command.stop or math.inf) - command.start
+    off = (heading - heading[0] - command.turn * turning)[
+        -_rows(recording, criteria.walk_average) :
+    ]
+    values["heading_error_deg"] = abs(math.degrees(off.mean()))
+    if not command.moves:
         return values | {"drift_m": np.hypot(*moved[-1, :2]), "tracking_error_m": _rms(moved)}
     last = recording.com_velocity[-_rows(recording, criteria.walk_average) :, :2]
     soles = recording.sole_positions[[0, -1], :, 2].min(axis=1)
@@ -150,17 +168,6 @@ def _largest_slip(recording: Recording, foot: int, span: slice = slice(None)) ->
     return float(np.linalg.norm(places - origins, axis=1).max(initial=0.0))
 
 
-def _effort(recording: Recording) -> dict[str, Any]:
-    root = math.sqrt(len(recording.joint_names))
-    return {
-        "saturation_s": recording.saturated.any(axis=1).sum() * recording.dt,
-        "commanded_effort_nm": _rms(recording.commanded_torque) / root,
-        "effort_nm": _rms(recording.torque) / root,
-        "peak_torque_nm": np.abs(recording.torque).max(),
-        "untrusted_s": (~np.isin(recording.status, ("", "ok", "missed"))).sum() * recording.dt,
-    }
-
-
 def _transition(
     recording: Recording, wanted: TransitionTable, criteria: Criteria
 ) -> dict[str, Any]:
@@ -175,7 +182,7 @@ def _transition(
         right_foot = wanted.next_contact in ("either", names[foot])
         if right_foot and far_enough and time[land] >= wanted.after:
             approach = soles[max(land - 2, 0), foot] - soles[land - 1, foot]
-            impact = recording.loads[land : land + _rows(recording, _IMPACT), foot]
+            impact = recording.loads[land : land + _rows(recording, IMPACT), foot]
             return {
                 "liftoff_s": time[lift],
                 "touchdown_s": time[land],

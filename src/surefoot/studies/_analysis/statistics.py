@@ -54,6 +54,8 @@ def paired_shares(gained: int, lost: int, pairs: int) -> tuple[Estimate, float]:
     """
     from scipy import special
 
+    if not pairs:
+        return Estimate(math.nan, math.nan, math.nan, 0), math.nan
     up, down = (gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)
     half = _Z * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
     interval = max(up - down - half, -1.0), min(up - down + half, 1.0)

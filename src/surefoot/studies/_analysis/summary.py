@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from surefoot._arguments import Array
 from surefoot.studies._analysis import statistics
 from surefoot.studies._analysis.measures import MEASURES
+from surefoot.studies._analysis.outcomes import UNFINISHED
 from surefoot.studies._spec.plan import IMPULSE
 from surefoot.studies._store.results import Results
 
@@ -34,7 +35,10 @@ class Summary:
     Attributes:
         controller: Each trial's index in `plan.labels`.
         outcome: Its index in `outcomes`.
+        ran: Whether it has run.
         success: Whether that outcome was declared a success.
+        matched: Whether it succeeded, and so did every other controller in the same conditions
+            with the same seed. One that has no success at all is left out of this.
         measures: By name; NaN where one does not apply.
         limit: In a search, the largest impulse survived, at its first trial; NaN elsewhere, and
             where it is unfinished. Where nothing was survived it is 0.
@@ -54,12 +58,31 @@ class Summary:
             self._add(record)
         self.measures = {name: self.measures[name] for name in MEASURES if name in self.measures}
         self.success = np.isin(self.outcomes, plan.declared.outcomes.success)[self.outcome]
+        self.ran = ~self.having(UNFINISHED)
+        self.matched = self.shared(self.success)
+        if plan.declared.search:  # whose steps differ once the controllers' fates have
+            impulses = self._by_case(self.numbers(IMPULSE))[:, self._having_any(self.success)]
+            same = (impulses == impulses[:, :1]).all(axis=1, keepdims=True)
+            self.matched = (self._by_case(self.matched) & same).ravel()
         self.limits = results.limits()
         self.limit, self.open_ended = np.full(size, np.nan), np.zeros(size, dtype=bool)
         for index, found in enumerate(self.limits):
             if found.finished:
                 self.limit[index * plan.steps] = found.survived or 0.0
                 self.open_ended[index * plan.steps] = found.failed is None
+        self.matched_limit = np.where(self.shared(~np.isnan(self.limit)), self.limit, np.nan)
+
+    def _by_case(self, values: np.ndarray) -> np.ndarray:
+        """(cases, controllers, steps)."""
+        return values.reshape(-1, len(self.plan.labels), self.plan.steps)
+
+    def _having_any(self, mask: Mask) -> Mask:
+        return np.asarray(self._by_case(mask).any(axis=(0, 2)))
+
+    def shared(self, mask: Mask) -> Mask:
+        """Those of its trials for which it holds of every controller that has any in it."""
+        cases = self._by_case(mask)
+        return np.ravel(cases & cases[:, self._having_any(mask)].all(axis=1, keepdims=True))
 
     def _add(self, record: dict[str, Any]) -> None:
         id = record["id"]
@@ -91,10 +114,20 @@ class Summary:
     def share(self, hits: Mask, among: Mask) -> statistics.Estimate:
         return statistics.share(int((hits & among).sum()), int(among.sum()))
 
+    def successes(self, among: Mask) -> statistics.Estimate:
+        """Their share of the trials that have run."""
+        return self.share(self.success, among & self.ran)
+
+    def values(self, measure: str) -> Array:
+        return self.measures.get(measure, np.full(len(self.outcome), np.nan))
+
     def mean(self, measure: str, among: Mask) -> statistics.Estimate:
         """Over the successes alone: a fall's effort and drift say nothing of balance."""
-        values = self.measures.get(measure, np.full(len(among), np.nan))
-        return statistics.mean(values[among & self.success])
+        return statistics.mean(self.values(measure)[among & self.success])
+
+    def comparable(self, measure: str) -> Mask:
+        """The `matched` trials in which every controller has that measure."""
+        return self.shared(self.matched & ~np.isnan(self.values(measure)))
 
     def levels(self, key: str) -> list[FactorLevel]:
         """A factor's groups. Where one factor varies at a time, the others are at baseline."""

@@ -196,7 +196,7 @@ class _Bench:
         job = package.job_of(self._study)
         declared = job.declared.model_copy(update={"traces": "none"})
         job = dataclasses.replace(job, declared=declared, tables=self._tables)
-        self._pool = Pool(package.pack(job, package.paths_of(self._study)), jobs, recordings=True)
+        self._pool = Pool(package.pack(job, package.originals(self._study)), jobs, recordings=True)
         return self._pool
 
     def logged(self, records: Sequence[Record]) -> tuple[Array, np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._saving import write_whole
 from surefoot.robot import Robot
 from surefoot.sim import Recording
 from surefoot.studies._run.start import foot_names
@@ -65,4 +66,4 @@ def write_log(robot: Robot, recording: Recording, path: str | os.PathLike[str]) 
     rows = np.column_stack([recording.time.round(9), *signals.values()]).tolist()
     content = csv_bytes(["time", *signals], rows, remark=SIMULATED)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(content)
+    write_whole(Path(path), content)

@@ -20,11 +20,11 @@ from typing import Any
 
 from surefoot._arguments import optional_module
 from surefoot.errors import InputError, SurefootError
+from surefoot.studies._analysis.outcomes import CRASHED
 from surefoot.studies._run.bundle import Bundle
-from surefoot.studies._run.job import Finished
+from surefoot.studies._run.job import Finished, record_of
 from surefoot.studies._run.worker_pool import Dismissed, WorkerPool
 from surefoot.studies._spec.plan import Trial
-from surefoot.studies._spec.study import Study
 
 distributed: Any = optional_module("distributed", extra="cluster")
 
@@ -36,12 +36,14 @@ _RESUME = "The trials stored so far are safe: run the same study again to go on"
 class Cluster:
     """A `Runner` whose trials run on the workers of a Dask scheduler."""
 
-    def __init__(self, study: Study, folder: Path, address: str, jobs: int | None) -> None:
-        self._study, self._address, self._jobs = study, address, jobs
+    def __init__(self, bundle: Bundle, folder: Path, address: str, jobs: int | None) -> None:
+        self._bundle, self._address, self._jobs = bundle, address, jobs
         # A run that resumes takes over the name, and so replaces what a killed one left behind.
         place = f"{socket.gethostname()}:{folder.resolve()}".encode(errors="replace")
         self._name = f"surefoot-{hashlib.sha256(place).hexdigest()[:16]}"
-        self._running: set[Any] = set()
+        self._running: dict[Any, Trial] = {}
+        self._put_off: list[Trial] = []
+        self._suspects: set[int] = set()
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._threads, self._counted = 0, -_RECOUNT
         try:
@@ -54,7 +56,7 @@ class Cluster:
 
     def check(self) -> None:
         with self._explained():
-            self._client.register_plugin(_Outpost(Bundle.of(self._study)), name=self._name)
+            self._client.register_plugin(_Outpost(self._bundle), name=self._name)
             if not self._client.nthreads():
                 warnings.warn(f"{self._address} has no workers yet; waiting for one", stacklevel=1)
             self._client.submit(_work, self._name, None, pure=False).result()
@@ -70,10 +72,12 @@ class Cluster:
         with self._explained():
             # Pickled, so that Dask does not look for keys and tasks among its values.
             future = self._client.submit(_work, self._name, pickle.dumps(trial), pure=False)
-        self._running.add(future)
+        self._running[future] = trial
         future.add_done_callback(self._done.put)
 
     def collect(self) -> list[Finished]:
+        if self._put_off and not self._running:
+            self.submit(self._put_off.pop(0))
         with self._explained():
             try:
                 future = self._done.get(timeout=1)
@@ -81,8 +85,24 @@ class Cluster:
                 if self._client.status != "running":
                     raise CancelledError from None
                 return []
-            self._running.discard(future)
-            return [pickle.loads(future.result())]
+            trial = self._running.pop(future)
+            try:
+                return [pickle.loads(future.result())]
+            except distributed.KilledWorker as error:
+                return self._after_losses(trial, error.allowed_failures + 1)
+
+    def _after_losses(self, trial: Trial, count: int) -> list[Finished]:
+        """Dask has given a trial up. It may be blameless, so it gets another go after the rest."""
+        if trial.id in self._suspects:
+            reason = f"{2 * count} of the cluster's workers were lost in turn while it ran"
+            return [Finished(record_of(trial, CRASHED, reason))]
+        warnings.warn(
+            f"{count} workers were lost under trial {trial.id}. It will be tried again last",
+            stacklevel=1,
+        )
+        self._suspects.add(trial.id)
+        self._put_off.append(trial)
+        return []
 
     def close(self) -> None:
         with contextlib.suppress(Exception):
@@ -125,7 +145,7 @@ class _Outpost(distributed.WorkerPlugin):
             if self._workers is None:
                 folder = self._held.enter_context(tempfile.TemporaryDirectory(dir=self._scratch))
                 package = self._bundle.open(Path(folder))
-                self._workers = WorkerPool(package.payload, package.paths, package.timeout, folder)
+                self._workers = WorkerPool(package, folder)
                 self._held.callback(self._workers.close)
             return self._workers
 

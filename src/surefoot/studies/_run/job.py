@@ -3,21 +3,25 @@
 import platform
 import random
 import sys
+import time
 import traceback
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib import metadata
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import surefoot
 from surefoot.sim import Recording, Simulation
+from surefoot.studies._analysis.effort import ServoWatch
 from surefoot.studies._analysis.measures import measure
 from surefoot.studies._analysis.outcomes import CRASHED, judge
 from surefoot.studies._run.script import Script
 from surefoot.studies._run.setup import simulation_of
+from surefoot.studies._spec.code import sources_digest
 from surefoot.studies._spec.conditions import Conditions, conditions_of
-from surefoot.studies._spec.controllers import Factory, make_controller
+from surefoot.studies._spec.controllers import BUILT_IN, Factory, make_controller, split_name
 from surefoot.studies._spec.declarations import Declarations
 from surefoot.studies._spec.plan import Trial
 from surefoot.studies._store.traces import motion_digest, trace_file
@@ -29,27 +33,70 @@ _LONGEST_REASON, _LONGEST_TRACEBACK = 500, 4000  # characters
 
 
 @dataclass(frozen=True)
+class PolicyAt:
+    """A policy's path in the stored copy, and on the disk that it came from."""
+
+    name: str
+    original: Path
+
+
+Source = tuple[str, str] | bytes | PolicyAt
+
+
+@dataclass(frozen=True)
 class Job:
     """A study, as its workers get it.
 
     Attributes:
-        factories: By label: a module and a function in it, or a pickled function.
+        factories: By label: a module and a function in it, a pickled function, or a policy.
+        timed: Whether to measure the processor time that the controllers take.
     """
 
     declared: Declarations
     tables: dict[str, Any]
     robot: "Robot"
-    factories: dict[str, tuple[str, str] | bytes]
+    factories: dict[str, Source]
+    timed: bool = False
+
+    @property
+    def runs_users_code(self) -> bool:
+        ours = [split_name(each) for each in BUILT_IN]
+        return not all(
+            isinstance(each, PolicyAt) or each in ours for each in self.factories.values()
+        )
 
 
 @dataclass
 class Finished:
-    """A trial's line of the ledger, its trace file, and where it ran."""
+    """A trial's line of the ledger, its trace file, and where it ran.
+
+    Attributes:
+        wanted: The files that its controller sought outside the stored copy.
+        cpu_seconds: In the controller's `step`, if the job is timed.
+    """
 
     record: dict[str, Any]
     trace: bytes | None = None
     recording: Recording | None = None
     environment: dict[str, str] = field(default_factory=dict)
+    wanted: dict[str, str] = field(default_factory=dict)
+    cpu_seconds: float | None = None
+
+
+class _Timed:
+    """A controller whose `step` is timed on the processor's clock, which a busy machine spares."""
+
+    def __init__(self, controller: Any) -> None:
+        self._controller, self.cpu_seconds = controller, 0.0
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._controller, name)
+
+    def step(self, state: Any) -> Any:
+        started = time.process_time()
+        command = self._controller.step(state)
+        self.cpu_seconds += time.process_time() - started
+        return command
 
 
 def record_of(trial: Trial, outcome: str, reason: str = "") -> dict[str, Any]:
@@ -62,6 +109,7 @@ def environment() -> dict[str, str]:
     """The versions that a result may depend on."""
     return {
         "surefoot": surefoot.__version__,
+        "surefoot's sources": sources_digest()[:12],
         **{name: metadata.version(name) for name in ("mujoco", "numpy", "scipy")},
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
@@ -74,21 +122,25 @@ def run_trial(job: Job, factory: Factory, trial: Trial, *, keep_recording: bool)
     options = next(each.options for each in declared.controller if each.label == trial.controller)
     simulation: Simulation | None = None
     script: Script | None = None
+    servos: ServoWatch | None = None
     _seed_globals(trial.seed)
     try:
         dt = conditions.timing.dt
         controller = make_controller(factory, job.robot, options, dt=dt, seed=trial.seed)
+        controller = _Timed(controller) if job.timed else controller
         simulation = simulation_of(job.robot, controller, conditions, declared.outcomes, trial.seed)
+        servos = ServoWatch(simulation)
         script = Script(simulation, controller, conditions, declared.call)
-        recording, record = simulation.run(conditions.seconds, script=script), None
+        recording, record = simulation.run(conditions.seconds, script=script, until=servos), None
     except BaseException as error:
         record = record_of(trial, CRASHED, "".join(traceback.format_exception_only(error)).strip())
         record["traceback"] = traceback.format_exc()[-_LONGEST_TRACEBACK:]
-        if simulation is None:
+        if simulation is None or servos is None:
             return Finished(record)
         recording = simulation.recording()
     push_time = script.push_time if script else None
-    measures = measure(recording, conditions, declared.outcomes, push_time)
+    asked = replace(recording, commanded_torque=servos.commanded(job.robot, recording))
+    measures = measure(job.robot, asked, conditions, declared.outcomes, push_time)
     if record is None:
         record = record_of(trial, *_outcome(job, conditions, recording, measures, push_time))
     record |= {"measures": measures, "end_time": recording.end_time}
@@ -97,8 +149,9 @@ def run_trial(job: Job, factory: Factory, trial: Trial, *, keep_recording: bool)
     record["digest"] = motion_digest(recording)
     failed = record["outcome"] not in declared.outcomes.success
     wanted = declared.traces == "all" or (declared.traces == "failures" and failed)
-    trace = trace_file(recording, declared.trace_rate) if wanted and len(recording.time) else None
-    return Finished(record, trace, recording if keep_recording else None)
+    trace = trace_file(asked, declared.trace_rate) if wanted and len(recording.time) else None
+    cpu_seconds = controller.cpu_seconds if job.timed else None
+    return Finished(record, trace, recording if keep_recording else None, cpu_seconds=cpu_seconds)
 
 
 def _outcome(
@@ -121,11 +174,11 @@ def _outcome(
     return judge(job.declared.outcomes, measures, pushed=bool(conditions.push), told_to_move=told)
 
 
-def _onset(recording: Recording, time: float) -> dict[str, Any]:
+def _onset(recording: Recording, moment: float) -> dict[str, Any]:
     """The state at the last tick before the force acts."""
-    row = int(np.searchsorted(recording.time, time + 1e-9)) - 1
+    row = int(np.searchsorted(recording.time, moment + 1e-9)) - 1
     names = ("phase", "contact", "com", "com_velocity", "qpos", "qvel")
-    return {"time": time} | {name: getattr(recording, name)[row].tolist() for name in names}
+    return {"time": moment} | {name: getattr(recording, name)[row].tolist() for name in names}
 
 
 def _seed_globals(seed: int) -> None:

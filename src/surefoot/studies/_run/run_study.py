@@ -9,7 +9,10 @@ from pathlib import Path
 
 from surefoot.errors import InputError, SurefootError
 from surefoot.studies._run import package
+from surefoot.studies._run.bundle import Bundle
+from surefoot.studies._run.job import Job
 from surefoot.studies._run.runners import Pool, Runner, check_jobs
+from surefoot.studies._run.worker_pool import Unloaded
 from surefoot.studies._spec.plan import Plan, Trial
 from surefoot.studies._spec.study import Study
 from surefoot.studies._store.ledger import Ledger, locked
@@ -49,13 +52,13 @@ def run(
     progress = progress or (lambda stored, total: None)
     try:
         with locked(folder):
-            ledger = Ledger(folder, package.identity(study))
+            ledger = Ledger(folder, study)
             progress(ledger.stored, len(study))
             if ledger.stored < len(study):
-                with contextlib.closing(_runner(study, folder, jobs, scheduler)) as runner:
-                    runner.check()
-                    ledger.begin(study._files)
-                    _drive(study._plan, ledger, runner, progress)
+                job = package.job_of(study)
+                with ledger.writing():
+                    while ledger.stored < len(study):
+                        _run_on(job, study._plan, ledger, jobs, scheduler, progress)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
@@ -68,12 +71,30 @@ def run(
     return results
 
 
-def _runner(study: Study, folder: Path, jobs: int | None, scheduler: str | None) -> Runner:
+def _run_on(
+    job: Job,
+    plan: Plan,
+    ledger: Ledger,
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Progress,
+) -> None:
+    """Run to the end, or until more files have been stored, which new workers must then load."""
+    runner: Runner
     if scheduler is None:
-        return Pool(package.pack(package.job_of(study), package.paths_of(study)), jobs)
-    from surefoot.studies._run.cluster import Cluster
+        runner = Pool(package.pack(job, ledger.sources()), jobs)
+    else:
+        from surefoot.studies._run.cluster import Cluster
 
-    return Cluster(study, folder, scheduler, jobs)
+        runner = Cluster(Bundle.of(job, ledger.sources()), ledger.folder, scheduler, jobs)
+    with contextlib.closing(runner):
+        try:
+            runner.check()
+            _drive(plan, ledger, runner, progress)
+        except Unloaded as unloaded:
+            error, wanted = unloaded.args
+            if not ledger.store_files(wanted):
+                raise error from None
 
 
 def _drive(plan: Plan, ledger: Ledger, runner: Runner, progress: Progress) -> None:
@@ -91,6 +112,8 @@ def _drive(plan: Plan, ledger: Ledger, runner: Runner, progress: Progress) -> No
             if trial is not None:
                 runner.submit(trial)
         for finished in runner.collect():
+            if ledger.store_files(finished.wanted):
+                return  # it did not read the stored copy, so it runs again
             ledger.add(finished)
             begun.append(finished.record["id"] // plan.steps * plan.steps)
             progress(ledger.stored, plan.size)
@@ -105,5 +128,6 @@ def _next_trial(plan: Plan, ledger: Ledger, first: int) -> Trial | None:
 
 def check_controllers(study: Study) -> None:
     """Import the controllers as a worker would."""
-    with contextlib.closing(_runner(study, Path(), 1, None)) as runner:
+    packed = package.pack(package.job_of(study), package.originals(study))
+    with contextlib.closing(Pool(packed, 1)) as runner:
         runner.check()

@@ -36,7 +36,7 @@ class Pool:
 
     def __init__(self, package: "Package", jobs: int | None, *, recordings: bool = False) -> None:
         self._jobs, self._recordings = jobs or _cores(), recordings
-        self._workers = WorkerPool(package.payload, package.paths, package.timeout)
+        self._workers = WorkerPool(package)
         self._threads = ThreadPoolExecutor(self._jobs)
         self._running: set[Future[Finished]] = set()
 

@@ -1,11 +1,14 @@
 """The ways in which a study may name its controllers, and the checks on them."""
 
 import json
+from collections.abc import Container
+from pathlib import Path
 from typing import Any
 
 from surefoot._arguments import unknown_name
 from surefoot.errors import InputError
-from surefoot.studies._spec.controllers import Factory, split_name
+from surefoot.policies import names_policy
+from surefoot.studies._spec.controllers import BUILT_IN, Factory, split_name
 from surefoot.studies._spec.declarations import Declarations
 
 
@@ -35,10 +38,18 @@ def _name_of(function: Any) -> str:
     return f"{named.__module__}:{named.__qualname__}"
 
 
-def check(declared: Declarations) -> None:
-    labels = [each.label for each in declared.controller]
+def check(declared: Declarations, functions: Container[str], folder: Path) -> list[str]:
+    """Returns those of their names that are the paths of policies."""
+    labels, policies = [each.label for each in declared.controller], []
     for each in declared.controller:
-        split_name(each.use)
+        if (
+            each.label not in functions
+            and each.use not in BUILT_IN
+            and names_policy(each.use, folder)
+        ):
+            policies.append(each.use)
+        else:
+            split_name(each.use)
         if labels.count(each.label) > 1:
             raise InputError(f"two controllers have the label {each.label!r}: give each its own")
         others = [label for label in labels if label != each.label]
@@ -52,6 +63,7 @@ def check(declared: Declarations) -> None:
         _require_storable("controller.options", each.options)
     for call in declared.call:
         _require_storable("call.arguments", call.arguments)
+    return list(dict.fromkeys(policies))
 
 
 def _require_storable(key: str, values: dict[str, Any]) -> None:

@@ -1,13 +1,16 @@
 """Making a study's controllers from their names."""
 
 import copy
+import functools
 import importlib
 import inspect
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from surefoot._arguments import unknown_name
 from surefoot.errors import InputError
+from surefoot.policies import Policy
 from surefoot.sim import DEFAULT_TICK
 
 if TYPE_CHECKING:
@@ -25,7 +28,9 @@ def split_name(use: str) -> tuple[str, str]:
     """The module and the function in "module:function"."""
     module, _, function = BUILT_IN.get(use, use).rpartition(":")
     if not module or not function:
-        raise unknown_name("controller", use, [*BUILT_IN, "module:function"])
+        raise unknown_name(
+            "controller", use, [*BUILT_IN, "module:function", "the path of a policy"]
+        )
     return module, function
 
 
@@ -49,6 +54,10 @@ def import_factory(module: str, function: str) -> Factory:
     if not callable(found):
         raise InputError(f"{module}:{function} must be a function or class that takes a robot")
     return found
+
+
+def policy_factory(path: Path) -> Factory:
+    return functools.partial(Policy, path=path)
 
 
 def arguments_for(

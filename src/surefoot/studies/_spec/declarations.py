@@ -13,7 +13,7 @@ MOST_TRIALS = 1_000_000
 class Contender(Table):
     """One of the controllers that a study compares."""
 
-    use: str = Field(description='"humanoid", "walker", "balancer" or "module:function"')
+    use: str = Field(description='"humanoid", "walker", "balancer", "module:function" or a policy')
     label: str = ""
     options: dict[str, Any] = Field(default={})
     retuned_from: str | None = None

@@ -1,18 +1,27 @@
 """Checks of a study that need its robot. They build what trials build, and run nothing."""
 
 import inspect
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from surefoot._arguments import unknown_name
+from surefoot._arguments import number, unknown_name
 from surefoot.errors import InputError
+from surefoot.policies import Policy
 from surefoot.robot import Robot, naming
 from surefoot.studies._run.script import method_of, orders_of
 from surefoot.studies._run.setup import simulation_of
 from surefoot.studies._run.start import start_qpos
 from surefoot.studies._spec.conditions import Conditions, conditions_of
-from surefoot.studies._spec.controllers import BUILT_IN, import_factory, make_controller, split_name
+from surefoot.studies._spec.controllers import (
+    BUILT_IN,
+    import_factory,
+    make_controller,
+    policy_factory,
+    split_name,
+)
 from surefoot.studies._spec.declarations import Contender
 from surefoot.studies._spec.plan import Plan
 
@@ -29,7 +38,7 @@ class Idle:
         raise NotImplementedError
 
 
-def preflight(plan: Plan, robot: Robot) -> None:
+def preflight(plan: Plan, robot: Robot, policies: Mapping[str, Path]) -> None:
     if not robot.floating or not robot.feet:
         raise InputError(f"a study needs a robot that stands on feet, and {robot.name} does not")
     _check_bodies(plan, robot)
@@ -37,9 +46,9 @@ def preflight(plan: Plan, robot: Robot) -> None:
     if last_call >= min(plan.values("seconds")):
         raise InputError(f"call.at must be below seconds, not {last_call:g}")
     built_in = {
-        each.label: _OrderCheck(each, robot, plan)
+        each.label: _OrderCheck(each, robot, plan, policies.get(each.use))
         for each in plan.declared.controller
-        if each.use in BUILT_IN
+        if each.use in (*BUILT_IN, *policies)
     }
     for change in plan.variations():
         conditions = conditions_of(plan.tables, change)
@@ -63,11 +72,12 @@ def _check_bodies(plan: Plan, robot: Robot) -> None:
 
 
 class _OrderCheck:
-    """A built-in controller, made once to see whether it takes the study's orders."""
+    """A built-in controller or a policy, made once to see whether it takes the study's orders."""
 
-    def __init__(self, contender: Contender, robot: Robot, plan: Plan) -> None:
+    def __init__(self, contender: Contender, robot: Robot, plan: Plan, policy: Path | None) -> None:
         self._use, self._calls = contender.use, plan.declared.call
-        factory, dt = import_factory(*split_name(contender.use)), plan.tables["timing"]["dt"]
+        factory = policy_factory(policy) if policy else import_factory(*split_name(contender.use))
+        dt, self._options = plan.tables["timing"]["dt"], contender.options
         with naming(f"controller {contender.label!r}"):
             self._controller = make_controller(factory, robot, contender.options, dt=dt, seed=0)
             for call in self._calls:
@@ -84,6 +94,12 @@ class _OrderCheck:
         if conditions.command.height_map:
             method_of(self._controller, "set_height_map")
         push, timing = conditions.push, conditions.timing
+        if isinstance(self._controller, Policy):
+            if push and push.by_gait:
+                raise InputError("a policy does not tell its phase: time the push by push.start")
+            number("timing.dt", timing.dt or 0, at_most=self._controller.period)
+            if conditions.actuators.servo is False and self._options.get("output") != "torque":
+                raise InputError('without servos, a policy needs options = { output = "torque" }')
         if push and push.stance and self._use == "balancer":
             raise InputError("push.stance needs a controller that walks")
         if push and self._use != "balancer" and push.phase not in (None, *_WALKER_PHASES):

@@ -51,13 +51,13 @@ class Study:
     ) -> None:
         if not isinstance(definition, Mapping):
             raise InputError("a Study takes a mapping of keys. For a file, use Study.load(path)")
-        self._folder = Path(folder).absolute()
+        self._folder = code.normal(Path(folder))
         values = _without_version(plain(definition))
         self._functions = contenders.normalise(values)
         plan = plan_of(values)
         plan.check()
         declared = plan.declared
-        contenders.check(declared)
+        policies = contenders.check(declared, self._functions, self._folder)
         check_criteria(declared.outcomes)
         source = None if robot else locate_robot(declared.robot, self._folder)
         self.robot = robot or resolve(source or "")
@@ -74,11 +74,17 @@ class Study:
         self._modules = {
             each.use: code.locate(split_name(each.use)[0], self._folder)
             for each in declared.controller
-            if each.label not in self._functions and each.use not in BUILT_IN
+            if each.label not in self._functions and each.use not in (*BUILT_IN, *policies)
         }
+        self._policies: dict[str, tuple[str, Path]] = {}  # its name in the copy, and its path
+        networks: dict[str, Path] = {}
+        for index, use in enumerate(policies, 1):
+            with naming(use):
+                name, path, files = code.policy_files(use, index, self._folder)
+            self._policies[use], networks = (name, path), networks | files
         own = [(module, root) for module, root in self._modules.values() if root]
-        self._files = code.gather(own, declared.files, self._folder)
-        preflight(plan, self.robot)
+        self._files = code.gather(own, declared.files, self._folder, networks)
+        preflight(plan, self.robot, {use: path for use, (_, path) in self._policies.items()})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, robot: Robot | None = None) -> "Study":

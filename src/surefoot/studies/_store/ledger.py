@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import warnings
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -11,11 +12,13 @@ from typing import Any
 
 import filelock
 
+from surefoot._saving import DRAFT, make_folder, sync_folder, write_whole
 from surefoot.errors import InputError
-from surefoot.studies._files import DRAFT, write_whole
 from surefoot.studies._run.job import Finished
-from surefoot.studies._spec.code import unpack
-from surefoot.studies._spec.study import plan_of
+from surefoot.studies._run.overlay import Sources
+from surefoot.studies._spec import code
+from surefoot.studies._spec.study import Study
+from surefoot.studies._store import stored_code
 from surefoot.studies._store.folder import (
     CODE,
     FORMAT,
@@ -28,6 +31,7 @@ from surefoot.studies._store.folder import (
     read_manifest,
     trace_name,
 )
+from surefoot.studies._store.identity import difference, first_difference, identity
 
 _WAITING, _FAILED, _SURVIVED = 0, 1, 2
 
@@ -37,7 +41,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Hold the folder. The system frees the lock when its process ends, however that happens."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"results go in a folder, and {folder} is a file")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     try:
         with filelock.FileLock(folder / LOCK, blocking=False):
             yield
@@ -51,12 +55,13 @@ class Ledger:
     """The stored trials of a folder that is `locked`. It keeps one byte of each in memory.
 
     Attributes:
+        folder: Where they are.
         stored: How many there are.
     """
 
-    def __init__(self, folder: Path, identity: Mapping[str, Any]) -> None:
-        self._folder, self._success = folder, identity["study"]["outcomes"]["success"]
-        self._fates = bytearray(identity["trials"])
+    def __init__(self, folder: Path, study: Study) -> None:
+        self.folder, self._success = folder, study._plan.declared.outcomes.success
+        self._fates = bytearray(len(study))
         self._new = not (folder / MANIFEST).exists()
         self._end = self.stored = 0
         for name in (LEDGER, TRACES, CODE) if self._new else ():
@@ -65,14 +70,18 @@ class Ledger:
                     f"{folder} already holds {name}, but no {MANIFEST} to say of which "
                     "study. Choose another folder"
                 )
-        self._manifest = _new_manifest(identity) if self._new else read_manifest(folder)
-        if not self._new and (difference := _difference(self._manifest, identity)):
-            raise InputError(
-                f"{folder} holds a different study: {difference}. Choose another folder"
-            )
-        for record, _, end in read_ledger(folder, len(self._fates)):
+        now = identity(study)
+        if self._new:
+            head = {"format": FORMAT, "version": VERSION, "began": datetime.now(UTC).isoformat()}
+            self._manifest: dict[str, Any] = head | now | {"found": [], "environments": []}
+            return
+        stored, plan = read_manifest(folder)
+        if found := difference(stored, plan, now, study):
+            raise InputError(f"{folder} holds a different study: {found}. Choose another folder")
+        for record, _, end in read_ledger(folder, plan):
             self._note(record)
             self._end = end
+        self._manifest = _resumed(stored, now, self.stored)
 
     def has(self, id: int) -> bool:
         return self._fates[id] != _WAITING
@@ -80,32 +89,79 @@ class Ledger:
     def survived(self, id: int) -> bool:
         return self._fates[id] == _SURVIVED
 
-    def begin(self, code: Mapping[str, Path]) -> None:
-        """Store the study if it is new, and clear away what an interruption left half written."""
-        if self._new:
-            self._save_manifest()
-        copies = self._folder / CODE
-        for name, path in code.items():
-            if not (copies / name).exists():
-                unpack({name: path.read_bytes()}, copies)
-        for draft in (self._folder / TRACES).glob(f".*.npz{DRAFT}"):
+    def sources(self) -> Sources:
+        return stored_code.sources_of(self.folder, self._manifest)
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """Store the study and its files. A new one that fails before any trial leaves nothing."""
+        try:
+            self._begin()
+            yield
+        except Exception:
+            if self._new and not self.stored:
+                for name in (CODE, TRACES):
+                    shutil.rmtree(self.folder / name, ignore_errors=True)
+                for name in (LEDGER, MANIFEST):
+                    (self.folder / name).unlink(missing_ok=True)
+            raise
+
+    def _begin(self) -> None:
+        manifest, hashes = self._manifest, self._manifest["code"]
+        missing = stored_code.missing(self.folder, manifest)
+        self._save_manifest()
+        make_folder(self.folder / CODE)
+        for name in missing:
+            source, expected = stored_code.original(manifest, name), hashes[name]
+            # Before any trial, a file that has just been replaced is taken as it now is.
+            hashes[name] = stored_code.store(
+                self.folder, name, source, expected if self.stored else None
+            )
+            if hashes[name] != expected:
+                self._save_manifest()
+        for draft in (self.folder / TRACES).glob(f".*{DRAFT}"):
             draft.unlink()
-        with (self._folder / LEDGER).open("a+b") as file:
+        with (self.folder / LEDGER).open("a+b") as file:
             file.truncate(self._end)
             file.seek(max(self._end - 1, 0))
             if file.read(1) not in (b"", b"\n"):
                 file.write(b"\n")
+        sync_folder(self.folder)
+
+    def store_files(self, wanted: Mapping[str, str]) -> bool:
+        """Add to the copy what a controller sought outside it. False if there is nothing to add."""
+        manifest = self._manifest
+        if not (added := stored_code.unstored(manifest, wanted)):
+            return False
+        stored_code.check_size(self.folder, manifest, added)
+        # A file may be known by two names, and both must hold the same.
+        copies = {origin: self.folder / CODE / name for name, origin in manifest["origins"].items()}
+        sources = {name: copies.get(str(path), path) for name, path in added.items()}
+        manifest["code"] |= {name: code.digest(path) for name, path in sources.items()}
+        manifest["origins"] |= {name: str(path) for name, path in added.items()}
+        manifest["found"] += list(added)
+        self._save_manifest()
+        manifest["code"] |= {n: stored_code.store(self.folder, n, p) for n, p in sources.items()}
+        self._save_manifest()
+        if read := [str(p) for p in added.values() if p.suffix != ".py" and str(p) not in copies]:
+            warnings.warn(
+                f"a controller reads {', '.join(read)}, which `files` does not list. "
+                "It is now stored with the study",
+                stacklevel=1,
+            )
+        return True
 
     def add(self, finished: Finished) -> None:
         """Store a trial. Its line comes last, so a line always has its trace."""
         record: dict[str, Any] = dict(finished.record)
-        record |= {"environment": self._index(finished.environment)}
+        if finished.environment:
+            record["environment"] = self._index(finished.environment)
         if finished.trace is not None:
             record["trace"] = trace_name(record["id"])
-            (self._folder / TRACES).mkdir(exist_ok=True)
-            write_whole(self._folder / record["trace"], finished.trace)
+            make_folder(self.folder / TRACES)
+            write_whole(self.folder / record["trace"], finished.trace)
         line = memoryview(json.dumps(record).encode() + b"\n")
-        with (self._folder / LEDGER).open("ab", buffering=0) as file:
+        with (self.folder / LEDGER).open("ab", buffering=0) as file:
             end = file.tell()
             try:
                 while line:
@@ -125,7 +181,7 @@ class Ledger:
         known = self._manifest["environments"]
         if environment not in known:
             if known:
-                changed = _first_difference(known[0], environment, "")
+                changed = first_difference(known[0], environment)
                 warnings.warn(f"this study's trials now mix versions: {changed}", stacklevel=1)
             known.append(environment)
             self._save_manifest()
@@ -133,37 +189,14 @@ class Ledger:
 
     def _save_manifest(self) -> None:
         text = json.dumps(self._manifest, indent=1)
-        write_whole(self._folder / MANIFEST, text.encode() + b"\n")
+        write_whole(self.folder / MANIFEST, text.encode() + b"\n")
 
 
-def _new_manifest(identity: Mapping[str, Any]) -> dict[str, Any]:
-    began = datetime.now(UTC).isoformat(timespec="seconds")
-    head = {"format": FORMAT, "version": VERSION, "began": began}
-    return head | dict(identity) | {"environments": []}
-
-
-def _difference(stored: Mapping[str, Any], identity: Mapping[str, Any]) -> str | None:
-    """What makes them different studies. A new name, or a robot file moved, does not."""
-    unheeded = {"name": None, "robot": None}
-    before = plan_of(stored["study"]).definition() | unheeded
-    if stored["robot"]["sha256"] != identity["robot"]["sha256"]:
-        return f"its robot, {stored['robot']['name']}, has another model"
-    if found := _first_difference(before, identity["study"] | unheeded, ""):
-        return found
-    for kind, words in (("code", "the file"), ("functions", "the function of")):
-        for name in sorted(stored[kind].keys() | identity[kind].keys()):
-            if stored[kind].get(name) != identity[kind].get(name):
-                return f"{words} {name} has changed since its trials ran"
-    return None
-
-
-def _first_difference(before: Any, now: Any, key: str) -> str | None:
-    if isinstance(before, dict) and isinstance(now, dict):
-        inner = (
-            _first_difference(before.get(name), now.get(name), f"{key}.{name}".lstrip("."))
-            for name in sorted(
-                before | now, key=lambda name: name == "timeout"
-            )  # it follows seconds
-        )
-        return next(filter(None, inner), None)
-    return None if before == now else f"{key} was {before!r:.200}, and is now {now!r:.200}"
+def _resumed(stored: dict[str, Any], now: dict[str, Any], trials: int) -> dict[str, Any]:
+    """The manifest with the files' present paths. One of format 1 gains the hashes it lacks."""
+    manifest = stored | {key: now[key] for key in ("paths", "places")}
+    manifest["origins"] = stored.get("origins", {}) | now["origins"]
+    if stored["version"] == 1:
+        fuller = {key: now[key] for key in ("robot", "code", "functions", "installed", "policies")}
+        manifest |= fuller | {"version": VERSION, "found": [], "trials_of_format_1": trials}
+    return manifest

@@ -15,14 +15,15 @@ from typing import Any
 import numpy as np
 
 from surefoot.errors import InputError
-from surefoot.robot import Robot, naming
+from surefoot.robot import Robot
 from surefoot.studies._analysis.outcomes import UNFINISHED, definitions
 from surefoot.studies._run.job import record_of
 from surefoot.studies._run.replay import Replay, StoredStudy, replay, stored_robot
 from surefoot.studies._spec.controllers import Factory
 from surefoot.studies._spec.plan import IMPULSE
-from surefoot.studies._spec.study import Study, plan_of
-from surefoot.studies._store.folder import LEDGER, MANIFEST, read_ledger, read_manifest, trace_name
+from surefoot.studies._spec.study import Study
+from surefoot.studies._store.folder import LEDGER, read_ledger, read_manifest, trace_name
+from surefoot.studies._store.traces import read_trace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +57,7 @@ class Results:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        self.manifest = read_manifest(self.folder)
-        with naming(self.folder / MANIFEST):
-            self._plan = plan_of(self.manifest["study"])
+        self.manifest, self._plan = read_manifest(self.folder)
         self._study: Study | None = None
 
     def __len__(self) -> int:
@@ -71,7 +70,7 @@ class Results:
     def _starts(self) -> "array[int]":
         """The byte at which each trial's line starts, or -1."""
         starts = array("q", [-1]) * len(self)
-        for record, start, _ in read_ledger(self.folder, len(self)):
+        for record, start, _ in read_ledger(self.folder, self._plan):
             starts[record["id"]] = start
         return starts
 
@@ -137,18 +136,15 @@ class Results:
         """The arrays of a trial's trace file, which `numpy.load` opens just as well."""
         if "trace" not in self.trial(id):
             raise InputError(f"trial {id} has no stored trace. A replay gives its whole recording")
-        try:
-            with (self.folder / trace_name(id)).open("rb") as file:
-                return dict(np.load(file))
-        except Exception as error:
-            raise InputError(f"cannot read the trace of trial {id}: {error}") from None
+        return read_trace(self.folder / trace_name(id))
 
     def replay(
         self, id: int, *, robot: Robot | None = None, controller: Factory | None = None
     ) -> Replay:
         """Run a trial again, and check it against what is stored.
 
-        Like running the study, this runs the code of its controller.
+        Like running the study, this runs the code of its controller: the copy in the folder,
+        which is refused if it is not the one whose hashes the study recorded.
 
         Args:
             id: The trial.

@@ -3,10 +3,12 @@
 import dataclasses
 import hashlib
 import io
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from surefoot.errors import InputError
 from surefoot.sim import Recording
 from surefoot.studies._run.start import foot_names
 
@@ -41,6 +43,22 @@ def trace_file(recording: Recording, rate: float) -> bytes:
         **arrays,
     )
     return buffer.getvalue()
+
+
+def read_trace(path: Path) -> dict[str, np.ndarray]:
+    try:
+        with path.open("rb") as file:
+            trace = dict(np.load(file))
+        for name in (*_STORED, "cop", "loads", "contact", "phase"):
+            if len(trace[name]) != len(trace["time"]):
+                raise ValueError(f"{name} and time differ in length")
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it lacks {error}") from None
+    except FileNotFoundError:
+        raise InputError(f"{path} is missing. A replay gives the trial's whole recording") from None
+    except Exception as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    return trace
 
 
 def motion_digest(recording: Recording) -> str:

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 
 import surefoot
 from surefoot._arguments import unknown_name
+from surefoot._saving import write_whole
 from surefoot.errors import InputError
 from surefoot.views import _style
 
@@ -111,6 +112,13 @@ class Page:
 
         self._add("replay", source=replay_data(recording), text=caption)
 
+    def replays(self, recordings: Mapping[str, "Recording"]) -> None:
+        """Add replays side by side, each over its caption, that play and pause together."""
+        self._add("row")
+        for caption, recording in recordings.items():
+            self.replay(recording, caption=caption)
+        self._add("end_row")
+
     @contextmanager
     def folded(self, summary: str) -> Iterator[None]:
         """What is added within the block stays hidden until the reader opens `summary`."""
@@ -129,7 +137,7 @@ class Page:
         """Write the page, making its folder if need be, and return its path."""
         target, text = Path(path), self.html()
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(text, encoding="utf-8", errors="replace")
+        write_whole(target, text.encode(errors="replace"))
         return target
 
 

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from surefoot._text import printable
 from surefoot.studies import (
     IMPULSE,
     MEASURES,
@@ -40,14 +41,16 @@ _OUTCOME_COLORS = {
 _DECLARED_COLORS = (COLORS["orange"], COLORS["blue"], "#8c9a2b", "#6b4fa0")
 _MARKERS = "osD^vP*"
 _MOST_DOTS = 5000
+_NOT_RUN: dict[str, Any] = {"marker": "o", "ls": "", "mfc": "none", "mec": COLORS["grey"]}
 _BELOW: dict[str, Any] = {"loc": "outside lower center", "frameon": False}
 
 
 def short(text: str) -> str:
+    text = printable(text)
     return text if len(text) <= 32 else f"{text[:15]}…{text[-16:]}"
 
 
-def _look(index: int) -> dict[str, Any]:
+def look_of(index: int) -> dict[str, Any]:
     colors = list(COLORS.values())
     return {"color": colors[index % len(colors)], "marker": _MARKERS[index % len(_MARKERS)]}
 
@@ -59,7 +62,7 @@ def _legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
 def _controller_legend(axes: Axes, summary: Summary) -> None:
     labels = summary.plan.labels
     if len(labels) > 1:
-        _legend(axes, [Line2D([], [], **_look(index)) for index in range(len(labels))], labels)
+        _legend(axes, [Line2D([], [], **look_of(index)) for index in range(len(labels))], labels)
 
 
 def outcome_bars(axes: Axes, summary: Summary) -> None:
@@ -85,13 +88,15 @@ def searched_envelope(axes: Any, summary: Summary) -> None:
     """The median of each direction's searches, in a band from the least to the greatest."""
     angles = np.radians(summary.numbers(DIRECTION) % 360)
     for index, (_, own) in enumerate(summary.by_controller()):
-        done = own & ~np.isnan(summary.limit)
+        done = own & ~np.isnan(summary.matched_limit)
         ways = np.unique(angles[done])
         spread = [np.quantile(summary.limit[done & (angles == way)], (0, 0.5, 1)) for way in ways]
         if len(ways):
-            _outline(axes, ways, np.array(spread), _look(index))
+            _outline(axes, ways, np.array(spread), look_of(index))
         at = done & summary.open_ended
-        axes.plot(angles[at], summary.limit[at], "o", ms=10, mfc="none", mec=_look(index)["color"])
+        axes.plot(
+            angles[at], summary.limit[at], "o", ms=10, mfc="none", mec=look_of(index)["color"]
+        )
     compass(axes, float(np.nanmax(summary.limit, initial=0.0)))
     _controller_legend(axes, summary)
 
@@ -103,20 +108,30 @@ def swept_envelopes(panels: Sequence[Any], summary: Summary) -> None:
     ways, push = np.unique(angles), push.ravel()
     kinds = {"all succeeded": ("green", "o"), "some": ("orange", "D"), "none": ("red", "X")}
     for axes, (label, own) in zip(panels, summary.by_controller(), strict=False):
-        share = np.bincount(push[own], summary.success[own]) / np.bincount(push[own])
-        groups = share == 1, (share > 0) & (share < 1), share == 0
+        declared, ran, good = (
+            np.bincount(push[own & each], minlength=len(pushes))
+            for each in (own, summary.ran, summary.success)
+        )
+        share = good / declared
+        groups = (good == ran) & (ran > 0), (good > 0) & (good < ran), (good == 0) & (ran > 0)
+        axes.plot(*pushes[ran < declared][:_MOST_DOTS].T, ms=9, zorder=2, **_NOT_RUN)
         for group, (color, marker) in zip(groups, kinds.values(), strict=True):
             dots = pushes[group][:_MOST_DOTS].T
             axes.plot(*dots, marker, color=COLORS[color], ms=6, mec="white", mew=0.4, zorder=3)
-        if len(ways) < len(pushes):
+        if len(ways) < len(pushes) and ran.any():
             reach = [_reach(pushes[pushes[:, 0] == w, 1], share[pushes[:, 0] == w]) for w in ways]
-            _outline(axes, ways, np.outer(reach, np.ones(3)), {"color": COLORS["blue"]}, fill=True)
+            # Nothing is known of a direction whose least push has not run.
+            known = [(ran == declared)[pushes[:, 0] == way][0] for way in ways]
+            spread = np.outer(reach, np.ones(3))[known]
+            if any(known):
+                _outline(axes, ways[known], spread, {"color": COLORS["blue"]}, fill=True)
         compass(axes, float(sizes.max()))
         axes.set_title(short(label), loc="center", pad=14)
     for axes in panels[len(summary.plan.labels) :]:
         axes.remove()
     handles = [Line2D([], [], color=COLORS[c], marker=m, ls="") for c, m in kinds.values()]
-    _legend(panels[0], handles, list(kinds))
+    waiting = [] if summary.ran.all() else ["still to run"]
+    _legend(panels[0], handles + [Line2D([], [], **_NOT_RUN) for _ in waiting], [*kinds, *waiting])
 
 
 def _reach(sizes: np.ndarray, shares: np.ndarray) -> float:
@@ -155,22 +170,37 @@ def sensitivity(panels: Sequence[Axes], summary: Summary, key: str) -> None:
     """Success, effort and the measure that suits the study, against one factor."""
     quantities: dict[str, Callable[[Mask], Estimate]] = {}
     if summary.limits:
-        quantities["Largest push survived (N s)"] = lambda at: statistics.mean(summary.limit[at])
+        limit = summary.matched_limit
+        quantities["Largest push survived (N s)"] = lambda at: statistics.mean(limit[at])
     else:
-        quantities["Share of successes"] = lambda at: summary.share(summary.success, at)
+        quantities["Share of successes"] = summary.successes
     for name in ("effort_nm", _telling_measure(summary)):
-        quantities[MEASURES[name]] = lambda at, name=name: summary.mean(name, at)  # type: ignore[misc]
+        values = np.where(summary.comparable(name), summary.values(name), np.nan)
+        quantities[MEASURES[name]] = lambda at, values=values: statistics.mean(values[at])  # type: ignore[misc]
     levels = summary.levels(key)
     for axes, (title, estimate) in zip(panels, quantities.items(), strict=True):
         for index, (_, own) in enumerate(summary.by_controller()):
-            found = np.array([estimate(own & level.trials)[:3] for level in levels])
-            _series(axes, levels, found, index, len(summary.plan.labels))
+            found = np.array([estimate(own & level.trials) for level in levels])
+            x = _series(axes, levels, found[:, :3], index, len(summary.plan.labels))
+            if axes is panels[0]:
+                waiting = x[[not summary.ran[own & level.trials].all() for level in levels]]
+                top: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+                axes.plot(waiting, np.ones(len(waiting)), ms=4, **top, **_NOT_RUN)
+            if axes is not panels[0] or summary.limits:
+                for at, (value, *_, count) in zip(x, found, strict=True):
+                    _count_beside(axes, at, value, int(count))
         axes.set_title(title)
         axes.set_xlabel(textwrap.fill(f"{key} ({unit(key)})" if unit(key) else key, 40))
         axes.set_ylim(0, 1.05 * max(axes.get_ylim()[1], 1e-9))
     if not summary.limits:
         panels[0].set_ylim(-0.04, 1.04)
     _controller_legend(panels[0], summary)
+
+
+def _count_beside(axes: Axes, x: float, y: float, count: int) -> None:
+    if count:
+        place: dict[str, Any] = {"xytext": (3, 3), "textcoords": "offset points", "fontsize": 7}
+        axes.annotate(str(count), (x, y), color=COLORS["grey"], **place)
 
 
 def _telling_measure(summary: Summary) -> str:
@@ -180,7 +210,7 @@ def _telling_measure(summary: Summary) -> str:
 
 def _series(
     axes: Axes, levels: list[FactorLevel], found: np.ndarray, index: int, count: int
-) -> None:
+) -> np.ndarray:
     named = levels[0].position is None
     x = np.arange(len(levels)) if named else np.array([level.position for level in levels])
     if named:
@@ -192,8 +222,9 @@ def _series(
     axes.set_xlim(x.min() - (0.5 if named else span / 14), x.max() + (0.5 if named else span / 14))
     x = x + (index - (count - 1) / 2) * min(0.022, 0.1 / count) * span
     value, low, high = found.T
-    axes.vlines(x, np.maximum(low, 0), high, color=_look(index)["color"], alpha=0.55, lw=1.1)
-    axes.plot(x, value, ms=4, ls="" if named else "-", **_look(index))
+    axes.vlines(x, np.maximum(low, 0), high, color=look_of(index)["color"], alpha=0.55, lw=1.1)
+    axes.plot(x, value, ms=4, ls="" if named else "-", **look_of(index))
+    return np.asarray(x)
 
 
 def traces(panels: Sequence[Axes], trace: Mapping[str, np.ndarray]) -> None:

@@ -61,12 +61,15 @@ class StudyReport:
         height = 1.15 + 0.36 * len(summary.plan.labels)
         with self._plot("outcomes", "How every declared trial ended.", height=height) as axes:
             plots.outcome_bars(axes, summary)
-        table = tables.outcomes(summary)
-        seen = ["any success", *summary.occurred]
+        table, whole = tables.outcomes(summary), bool(summary.ran.all())
+        seen = ["any success", tables.OF_THOSE_RUN, *summary.occurred]
         rows = sorted((r for r in table.rows if r[1] in seen), key=lambda r: seen.index(r[1]))
         page.table(
             ["Outcome", "Controller", "Trials", "Share (95% interval)"],
-            [[name, label, f"{k} of {n}", _percent(share)] for label, name, k, n, share in rows],
+            [
+                [name, label, f"{k} of {n}", percent(share, whole or name == tables.OF_THOSE_RUN)]
+                for label, name, k, n, share in rows
+            ],
             caption=words.intervals(summary),
         )
         self._export("outcomes", table.csv())
@@ -107,22 +110,34 @@ class StudyReport:
                 plots.sensitivity(axes, summary, key)
         with self.page.folded("Outcomes and effort at each value"):
             caption = "Effort is the realised RMS torque, against that at the factor's baseline."
+            caption += " Shares are of the trials that have run."
             self._table("sensitivity", tables.sensitivity(summary), caption)
 
     def _measures(self) -> None:
-        table, labels = tables.measures(self.summary), self.summary.plan.labels
-        if not table.rows:
+        summary, page = self.summary, self.page
+        own = tables.measures(summary, matched=False)
+        if not own.rows:
             return
-        cells = {(name, label): _interval(found) for name, label, _, found in table.rows}
+        page.heading("Measures")
+        caption = "Over each controller's successful trials, whose count is n, with Student's "
+        caption += "interval. trials.csv has the measures of every trial."
+        if len(summary.plan.labels) == 1:
+            self._means("measures", own, caption)
+            return
+        self._means("matched-measures", tables.measures(summary, matched=True), words.MATCHED)
+        with page.folded("Each controller over all its own successes, which cannot be compared"):
+            self._means("measures", own, caption)
+
+    def _means(self, file: str, table: ReportTable, caption: str) -> None:
+        labels = self.summary.plan.labels
+        cells = {(n, label): f"{interval_of(found)} (n = {k})" for n, label, k, found in table.rows}
         names = dict.fromkeys(name for name, _ in cells)
-        self.page.heading("Measures")
-        self.page.table(
-            ["Mean (95% interval)", *labels],
-            [[MEASURES[name], *(cells.get((name, label)) for label in labels)] for name in names],
-            caption="Over each controller's successful trials, with Student's interval. "
-            "trials.csv has the measures of every trial.",
-        )
-        self._export("measures", table.csv())
+        if not names:
+            self.page.text("In no trial did all the controllers succeed, so no means are compared.")
+        else:
+            rows = [[MEASURES[n], *(cells.get((n, label)) for label in labels)] for n in names]
+            self.page.table(["Mean (95% interval)", *labels], rows, caption=caption)
+        self._export(file, table.csv())
 
     def _declarations(self) -> None:
         summary, page = self.summary, self.page
@@ -193,7 +208,7 @@ class StudyReport:
         def cell(heading: str, value: Any) -> Any:
             if not isinstance(value, Estimate):
                 return value
-            return _percent(value) if heading.startswith("Share") else _interval(value)
+            return percent(value) if heading.startswith("Share") else interval_of(value)
 
         if len(table.rows) > _MOST_ROWS:
             caption += f" The first {_MOST_ROWS:,} of {len(table.rows):,} rows: see {name}.csv."
@@ -209,13 +224,13 @@ class StudyReport:
             self.page.text(f"{name}.csv is too large for this page; `surefoot report` saves it.")
 
 
-def _percent(found: Estimate) -> str:
+def percent(found: Estimate, interval: bool = True) -> str:
     digits = 0 if found.n <= 100 else 1 if found.n <= 1000 else 2 if found.n <= 10_000 else 4
     value, low, high = (f"{100 * each:.{digits}f}" for each in found[:3])
-    return f"{value}% ({low} to {high})" if found.n else "–"
+    return f"{value}%" + f" ({low} to {high})" * interval if found.n else "–"
 
 
-def _interval(found: Estimate) -> str:
+def interval_of(found: Estimate) -> str:
     if not found.n:
         return "–"
     half = found.high - found.value

@@ -21,6 +21,8 @@ from surefoot.studies import (
     written,
 )
 
+OF_THOSE_RUN = "any success, of those run"
+
 
 @dataclass(frozen=True)
 class ReportTable:
@@ -81,6 +83,9 @@ def outcomes(summary: Summary) -> ReportTable:
             rows.append(
                 [label, name, int((hits & own).sum()), int(own.sum()), summary.share(hits, own)]
             )
+        if not summary.ran.all():
+            found = summary.successes(own)
+            rows.append([label, OF_THOSE_RUN, int((summary.success & own).sum()), found.n, found])
     return ReportTable(["Controller", "Outcome", "Count", "Trials", "Share"], rows)
 
 
@@ -96,7 +101,8 @@ def comparisons(summary: Summary) -> ReportTable:
             gain = statistics.mean(summary.limit[groups[each.label]] - summary.limit[groups[other]])
             rows.append([*row, gain.n, gain])
             continue
-        own, theirs = summary.success[groups[each.label]], summary.success[groups[other]]
+        both_ran = summary.ran[groups[each.label]] & summary.ran[groups[other]]
+        own, theirs = (summary.success[groups[label]][both_ran] for label in (each.label, other))
         gained, lost = int((own & ~theirs).sum()), int((theirs & ~own).sum())
         rows.append(
             [*row, len(own), gained, lost, *statistics.paired_shares(gained, lost, len(own))]
@@ -120,13 +126,14 @@ def limits(summary: Summary) -> ReportTable:
     return ReportTable(["Controller", *keys, *ends], rows)
 
 
-def measures(summary: Summary) -> ReportTable:
-    rows = [
-        [name, label, found.n, found]
-        for name in summary.measures
-        for label, own in summary.by_controller()
-        if (found := summary.mean(name, own)).n and name != "settled"
-    ]
+def measures(summary: Summary, *, matched: bool) -> ReportTable:
+    """Means over each controller's successes, or over those that the controllers share."""
+    rows = []
+    for name in summary.measures:
+        among = summary.comparable(name) if matched else summary.success
+        for label, own in summary.by_controller():
+            if (found := summary.mean(name, own & among)).n and name != "settled":
+                rows.append([name, label, found.n, found])
     return ReportTable(["Measure", "Controller", "Trials", "Mean"], rows)
 
 
@@ -135,8 +142,10 @@ def sensitivity(summary: Summary) -> ReportTable:
     for key in summary.plan.factors:
         levels = summary.levels(key)
         for label, own in summary.by_controller():
-            efforts = [summary.mean("effort_nm", own & level.trials).value for level in levels]
-            base = next((e for e, at in zip(efforts, levels, strict=True) if at.baseline), math.nan)
+            efforts = [summary.mean("effort_nm", own & level.trials) for level in levels]
+            base = next(
+                (e.value for e, at in zip(efforts, levels, strict=True) if at.baseline), math.nan
+            )
             for level, effort in zip(levels, efforts, strict=True):
                 among = own & level.trials
                 rows.append(
@@ -145,12 +154,14 @@ def sensitivity(summary: Summary) -> ReportTable:
                         *(int((among & summary.having(name)).sum()) for name in occurred),
                         statistics.mean(summary.limit[among])
                         if summary.limits
-                        else summary.share(summary.success, among),
-                        round(100 * (effort / base - 1), 1) if base else math.nan,
+                        else summary.successes(among),
+                        effort.n,
+                        round(100 * (effort.value / base - 1), 1) if base else math.nan,
                     ]
                 )
     result = "Largest push (N s)" if summary.limits else "Share of successes"
-    header = ["Factor", "Value", "Controller", "Trials", *occurred, result, "Change in effort (%)"]
+    header = ["Factor", "Value", "Controller", "Trials", *occurred, result]
+    header += ["Successes averaged", "Change in effort (%)"]
     return ReportTable(header, rows)
 
 
@@ -162,7 +173,7 @@ def trials_csv(summary: Summary) -> bytes:
         for record in summary.results.trials():
             yield [
                 *(record.get(name) for name in first),
-                bool(summary.success[record["id"]]),
+                bool(summary.success[record["id"]]) if summary.ran[record["id"]] else None,
                 *(_cell(record["conditions"].get(key)) for key in keys),
                 *(record["measures"].get(name) for name in summary.measures),
             ]
@@ -172,7 +183,7 @@ def trials_csv(summary: Summary) -> bytes:
 
 def failures(summary: Summary) -> list[int]:
     """The trials that ran and were no success; the first of each outcome comes early."""
-    ids = np.flatnonzero(~summary.success & ~summary.having("unfinished"))
+    ids = np.flatnonzero(~summary.success & summary.ran)
     firsts = ids[np.unique(summary.outcome[ids], return_index=True)[1]]
     return list(dict.fromkeys([*firsts.tolist(), *ids.tolist()]))
 

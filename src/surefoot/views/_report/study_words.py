@@ -18,6 +18,11 @@ _PARAMETERS = (
     "ground.damping",
 )
 
+MATCHED = (
+    "Over the same n trials for every controller: those in which all of them succeeded, leaving "
+    "out any that never did. The interval is Student's."
+)
+
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
@@ -62,11 +67,18 @@ def tags(summary: Summary) -> list[str]:
 def headlines(summary: Summary) -> dict[str, object]:
     facts: dict[str, object] = {"Trials": f"{summary.plan.size:,}"}
     for label, own in summary.by_controller():
-        found = summary.limit[own & ~np.isnan(summary.limit)]
+        found = summary.matched_limit[own & ~np.isnan(summary.matched_limit)]
         if len(found):
-            facts[f"{label}: largest push, median"] = f"{np.median(found):.3g} N s"
+            facts[f"{label}: largest push, median of {len(found):,}"] = (
+                f"{np.median(found):.3g} N s"
+            )
         else:
-            facts[f"{label}: successes"] = f"{(summary.success & own).sum():,} of {own.sum():,}"
+            facts[f"{label}: successes"] = (
+                f"{(summary.success & own).sum():,} of {(summary.ran & own).sum():,}"
+                + " run" * (not summary.ran[own].all())
+            )
+    if waiting := int((~summary.ran).sum()):
+        facts["Not run yet"] = f"{waiting:,}"
     facts["Fell"] = f"{summary.having('fell').sum():,}"
     broken = ("diverged", "invalid_command", "crashed", "timed_out")
     facts["Crashed, diverged or timed out"] = f"{sum(summary.having(n).sum() for n in broken):,}"
@@ -100,8 +112,13 @@ def cautions(summary: Summary) -> Iterator[tuple[str, str]]:
         )  # fmt: skip
     if unfinished := int(summary.having("unfinished").sum()):
         yield "warning", (
-            f"The study is unfinished: {_count(unfinished, 'trial')} did not run, and count "
-            "against every share. Run the same command again to go on."
+            f"The study is unfinished: {_count(unfinished, 'trial')} did not run. They are "
+            "marked apart, and are in no interval or pair. Run the same command again to go on."
+        )  # fmt: skip
+    if older := summary.results.manifest.get("trials_of_format_1"):
+        yield "warning", (
+            f"{_count(older, 'trial')} ran under a Surefoot that hashed less of the model and the "
+            "controllers. The further hashes below were taken when the study was resumed."
         )  # fmt: skip
     if len(summary.results.manifest["environments"]) > 1:
         yield "warning", "Its trials ran under different versions, which are listed below."
@@ -127,7 +144,9 @@ def pairing(summary: Summary) -> str:
         if summary.limits
         else "The 95% interval is Bonett and Price's; p is from McNemar's exact test."
     )
-    return f"The two trials of a pair have the same conditions and seed. {method}"
+    return (
+        f"The two trials of a pair have the same conditions and seed, and both have run. {method}"
+    )
 
 
 def envelope(summary: Summary) -> str:
@@ -146,7 +165,7 @@ def envelope(summary: Summary) -> str:
     return (
         f"Each push tried, seen from above in the direction in which it acts, over all "
         f"{over}. The line joins the "
-        "largest impulses up to which every trial succeeded."
+        "largest impulses up to which every trial has run and succeeded."
     )
 
 
@@ -157,8 +176,12 @@ def sensitivity(summary: Summary) -> str:
         if plan.declared.sweep == "one_at_a_time"
         else "Each plot pools the values of all other factors."
     )
+    means = (
+        "successes" if len(plan.labels) == 1 else "the trials in which all controllers succeeded"
+    )
     return (
-        f"{others} Bars are 95% intervals. Torque and the third measure are means over successes."
+        f"{others} Bars are 95% intervals. Torque and the third measure are means over {means}, "
+        "with their count beside each point. A grey ring marks a value with trials still to run."
     )
 
 
@@ -177,6 +200,9 @@ def provenance(summary: Summary) -> list[list[str]]:
         for each in declared.call
     ]
     rows += [[f"SHA-256 of {name}", digest] for name, digest in manifest["code"].items()]
+    rows += [[f"SHA-256 of the function {n}", each] for n, each in manifest["functions"].items()]
+    rows += [[f"SHA-256 of the package {n}", d] for n, d in manifest.get("installed", {}).items()]
+    rows.append(["Replays", "run the code in the folder, once these hashes have been checked"])
     for versions in manifest["environments"]:
         rows.append(["Versions", ", ".join(f"{name} {each}" for name, each in versions.items())])
     return rows
@@ -186,7 +212,10 @@ def failures(count: int, traces: int) -> str:
     text = f"{_count(count, 'trial')} ran and did not succeed."
     if count > traces:
         text += f" Traces are drawn for {traces}, and the option --traces draws more."
-    return f"{text} Add --video FILE.mp4 to a replay command to film the trial."
+    return (
+        f"{text} A replay runs the code in the study's folder, so replay only a folder that you "
+        "trust. Add --video FILE.mp4 to film the trial."
+    )
 
 
 def failure_title(record: dict[str, Any]) -> str:

@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import number, optional_module
+from surefoot._saving import SIGNATURE, write_whole
 from surefoot.errors import InputError, MissingDependencyError, SurefootError
 from surefoot.sim import TERRAIN, Recording, compile_quietly
 from surefoot.views._camera import ELEVATION, FIELD_OF_VIEW, footage, held_still
@@ -78,8 +78,15 @@ def write_video(
         (folder / "job.json").write_text(json.dumps(job))
         _render(folder, progress)
         target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(made, target)
+        write_whole(target, _signed(made.read_bytes()))
     return target
+
+
+def _signed(film: bytes) -> bytes:
+    """With a mark at its end that players skip: a GIF's comment, or an MP4's `free` box."""
+    if film.startswith(b"GIF"):
+        return film[:-1] + b"\x21\xfe" + bytes([len(SIGNATURE)]) + SIGNATURE + b"\0;"
+    return film + (8 + len(SIGNATURE)).to_bytes(4, "big") + b"free" + SIGNATURE
 
 
 def check_filming(path: Path) -> None:

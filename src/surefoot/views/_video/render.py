@@ -1,12 +1,15 @@
 """The child process of `write_video`. With no argument, it only tries whether OpenGL can draw."""
 
 import json
+import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import mujoco
 import numpy as np
 
+_H264 = "-vcodec libx264 -pix_fmt yuv420p -crf 20 -movflags +faststart"
 _PALETTE = "split[a][b];[a]palettegen=max_colors=96[p];[b][p]paletteuse=dither=none"
 
 
@@ -35,20 +38,32 @@ def _film(file: str, rate: float, view: list[float], arrow_scale: float) -> None
     import imageio_ffmpeg
 
     model = mujoco.MjModel.from_binary_path("scene.mjb")
+    width, height = model.vis.global_.offwidth, model.vis.global_.offheight
+    coding = f"-vcodec gif -pix_fmt pal8 -vf {_PALETTE}" if file.endswith(".gif") else _H264
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate:g} -i -"
+    words = [imageio_ffmpeg.get_ffmpeg_exe(), *f"-y -v error {source} -an {coding}".split(), file]
+    # Its writer in imageio-ffmpeg never looks at how ffmpeg ended.
+    log = Path("ffmpeg.txt")
+    with (
+        log.open("wb") as errors,
+        subprocess.Popen(words, stdin=subprocess.PIPE, stderr=errors) as ffmpeg,
+    ):
+        assert ffmpeg.stdin
+        try:
+            for picture in _pictures(model, view, arrow_scale):
+                ffmpeg.stdin.write(picture.tobytes())
+            whole = True
+        except BrokenPipeError:
+            whole = False
+        ffmpeg.communicate()
+    if ffmpeg.returncode or not whole or not Path(file).exists():
+        said = " ".join(log.read_text(errors="replace").split())[-300:]
+        sys.exit(f"ffmpeg ended with status {ffmpeg.returncode} and no whole film. {said}")
+
+
+def _pictures(model: mujoco.MjModel, view: list[float], arrow_scale: float) -> Iterator[np.ndarray]:
     data, frames = mujoco.MjData(model), dict(np.load("frames.npz"))
     width, height = model.vis.global_.offwidth, model.vis.global_.offheight
-    if file.endswith(".gif"):
-        coding = {"codec": "gif", "pix_fmt_out": "pal8", "quality": None}
-        extra = ["-vf", _PALETTE]
-    else:
-        coding, extra = (
-            {"codec": "libx264", "quality": None},
-            ["-crf", "20", "-movflags", "+faststart"],
-        )
-    writer = imageio_ffmpeg.write_frames(
-        file, (width, height), fps=rate, macro_block_size=1, output_params=extra, **coding
-    )
-    writer.send(None)
     camera = mujoco.MjvCamera()
     camera.distance, camera.azimuth, camera.elevation = view
     bearing = np.radians(camera.azimuth) + 3.9
@@ -64,9 +79,8 @@ def _film(file: str, rate: float, view: list[float], arrow_scale: float) -> None
             data.light_xpos[:], data.light_xdir[:] = target + camera.distance * sun, -sun
             renderer.update_scene(data, camera, options)
             _add_arrow(renderer.scene, frames["com"][index], frames["pushes"][index], arrow_scale)
-            writer.send(renderer.render())
+            yield renderer.render()
             print("done", (index + 1) / len(frames["qpos"]), flush=True)
-    writer.close()
 
 
 if __name__ == "__main__":

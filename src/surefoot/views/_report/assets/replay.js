@@ -242,17 +242,27 @@
     const run = await unpack(figure.dataset.replay), painter = new Painter(gl, run);
     const last = run.targets.rows - 1;
     const camera = { azimuth: (run.azimuth * Math.PI) / 180, elevation: -0.25, distance: run.distance };
-    let frame = 0, playing, visible = false, before = null, asked = false;
+    // Replays side by side keep one time.
+    const holder = figure.closest(".replays") ?? figure;
+    const shared = (holder.clock ??= {
+      seconds: 0, longest: 0, speed: 1, before: null, members: [],
+      playing: !matchMedia("(prefers-reduced-motion: reduce)").matches,
+    });
+    shared.longest = Math.max(shared.longest, last / run.rate);
+    shared.members.push(show);
+    let visible = false, asked = false;
 
     function draw(now) {
       asked = false;
-      if (playing && before !== null) frame += Math.min((now - before) / 1000, 0.25) * run.rate * speed.value;
-      if (frame > last) frame = 0;
-      before = playing && visible ? now : null;
+      const { playing, before } = shared;
+      if (playing && before !== null) shared.seconds += Math.min((now - before) / 1000, 0.25) * shared.speed;
+      if (shared.seconds > shared.longest) shared.seconds = 0;
+      shared.before = playing && visible ? now : null;
+      const frame = Math.min(shared.seconds * run.rate, last);
       const width = Math.round(canvas.clientWidth * devicePixelRatio);
       if (canvas.width !== width) [canvas.width, canvas.height] = [width, canvas.clientHeight * devicePixelRatio];
       painter.paint(frame, camera);
-      slider.value = last ? frame / last : 0;
+      slider.value = last ? shared.seconds / shared.longest : 0;
       clock.value = `${(frame / run.rate).toFixed(2)} s`;
       figure.dataset.state = "drawn";
       if (playing) redraw();
@@ -260,14 +270,19 @@
     function redraw() {
       if (visible && !asked) asked = Boolean(requestAnimationFrame(draw));
     }
-    function setPlaying(value) {
-      playing = value;
-      button.textContent = playing ? "Pause" : "Play";
+    function show() {
+      button.textContent = shared.playing ? "Pause" : "Play";
+      speed.value = shared.speed;
       redraw();
     }
+    function change(values) {
+      Object.assign(shared, values);
+      shared.members.forEach((each) => each());
+    }
 
-    button.onclick = () => setPlaying(!playing);
-    slider.oninput = () => { frame = slider.value * last; setPlaying(false); };
+    button.onclick = () => change({ playing: !shared.playing });
+    slider.oninput = () => change({ seconds: slider.value * shared.longest, playing: false });
+    speed.onchange = () => change({ speed: Number(speed.value) });
     canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
     canvas.onpointermove = (event) => {
       if (!canvas.hasPointerCapture(event.pointerId)) return;
@@ -284,7 +299,7 @@
     }, { passive: false });
     new IntersectionObserver((seen) => { visible = seen.at(-1).isIntersecting; redraw(); }).observe(canvas);
     new ResizeObserver(redraw).observe(canvas);
-    setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+    show();
   }
 
   for (const figure of document.querySelectorAll("figure.replay")) {
