@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from surefoot._text import printable
+from surefoot.mechanics.spatial import GRAVITY
 from surefoot.studies import (
     IMPULSE,
     MEASURES,
@@ -227,13 +228,23 @@ def _series(
     return np.asarray(x)
 
 
+def capture_points(trace: Mapping[str, np.ndarray]) -> np.ndarray:
+    """(n, 2) ξ = c + ċ √(z/g), with z above the lowest sole. NaN where the CoM is not above one."""
+    com, soles = trace["com"], trace["sole_positions"]
+    z = com[:, 2] - soles[:, :, 2].min(axis=1, initial=np.inf)
+    lead = np.sqrt(np.where(z > 0, z, np.nan) / GRAVITY)
+    return com[:, :2] + lead[:, None] * trace["com_velocity"][:, :2]
+
+
 def traces(panels: Sequence[Axes], trace: Mapping[str, np.ndarray]) -> None:
-    """Six panels: the CoM and the centre of pressure, velocity, height, loads and effort."""
+    """Six panels: CoM, centre of pressure and capture point, velocity, height, loads, effort."""
     time, com = trace["time"], trace["com"]
+    capture = capture_points(trace)
     along_x, along_y, height, velocity, loads, effort = panels
     for axis, axes in enumerate((along_x, along_y)):
         axes.plot(time, trace["cop"][:, axis], lw=0.8, color=COLORS["orange"], label="CoP")
         axes.plot(time, com[:, axis], color=COLORS["blue"], label="CoM")
+        axes.plot(time, capture[:, axis], "--", lw=1, c=COLORS["purple"], label="capture point")
         velocity.plot(time, trace["com_velocity"][:, axis], label="xy"[axis])
     height.plot(time, com[:, 2])
     for foot, name in enumerate(trace["foot_names"]):

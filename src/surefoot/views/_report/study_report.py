@@ -162,6 +162,7 @@ class StudyReport:
             page.text("No trial that ran was a failure.")
             return
         page.text(words.failures(len(ids), traces))
+        page.note(words.CAPTURE_POINT)
         for id in sorted(ids[:traces]):
             self._failure(summary.results.trial(id))
         rows = [

@@ -22,6 +22,14 @@ MATCHED = (
     "Over the same n trials for every controller: those in which all of them succeeded, leaving "
     "out any that never did. The interval is Student's."
 )
+CAPTURE_POINT = (
+    "The traces' capture point is ξ = c + ċ √(z/g), from the true CoM c and its height z above the "
+    "lowest sole. A linear inverted pendulum comes to rest if its CoP is held there. That assumes "
+    "a constant height, no change of angular momentum, level ground, no further push, and no limit "
+    "on torque or friction. It is not a safety margin: a robot can fall with ξ between its feet, "
+    "and can step or swing its trunk to recover from beyond them. It means little in flight, or "
+    "late in a fall."
+)
 
 
 def _count(number: int, noun: str) -> str:
