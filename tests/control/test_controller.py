@@ -1,5 +1,7 @@
 """The controller in closed loop: limits, contacts, bases and linkages."""
 
+import copy
+
 import mujoco
 import numpy as np
 import pytest
@@ -120,13 +122,21 @@ def test_a_quadruped_sways_on_its_points(load_robot):
     robot = load_robot("solo12")
     com = sf.ComTask(target=Kinematics(robot).com + np.array([0.04, 0.02, -0.03]))
     levels = [sf.TorqueLimits(), com, sf.OrientationTask(robot.torso), sf.PostureTask()]
-    recording = Simulation(robot, sf.Controller(robot, levels=levels, contacts=robot.feet)).run(1.5)
-    np.testing.assert_allclose(recording.com[-1], com.target, atol=0.006)
+    radius = 0.0175  # of its round feet, which roll 5 mm in this move
+    centres = [sf.Frame(foot, offset=(0, 0, radius)) for foot in robot.feet]
+    balls = [sf.PointContact(centre, radius=radius, normal=(0, 0, 1)) for centre in centres]
+    for contacts, bound in ((balls, 0.004), (robot.feet, 0.006)):
+        control = sf.Controller(robot, levels=copy.deepcopy(levels), contacts=contacts)
+        np.testing.assert_allclose(
+            Simulation(robot, control).run(1.5).com[-1], com.target, atol=bound
+        )
 
 
-@pytest.mark.parametrize("name", ["cassie", "draco3", "talos"])
-def test_robots_with_loops_and_couplings_crouch(load_robot, standing, name):
+@pytest.mark.parametrize(("name", "linked"), [("cassie", True), ("talos", True), ("draco3", False)])
+def test_robots_with_loops_and_couplings_crouch(load_robot, standing, name, linked):
+    """Draco 3's file gives each half of its rolling knees a motor, and no coupling."""
     robot = load_robot(name)
+    assert bool(robot.model.neq) is linked
     control = standing(robot)
     (com,) = control.levels[2]
     com.target = Kinematics(robot).com - (0, 0, 0.05)

@@ -58,6 +58,22 @@ def test_tasks_below_one_that_is_out_of_reach_give_no_chatter(load_robot, name):
     assert not recording.failed and chatter(robot, recording, 300) < 0.002
 
 
+def test_more_damping_quiets_four_short_levels(g1):
+    ends = {g1.hands[0].site: (-0.5, 2.8, 0.2), g1.hands[1].site: (-1.7, 0.6, 3.4)}
+    ends[g1.torso] = (0.3, -1.2, -1.7)
+    levels = [
+        sf.TorqueLimits(),
+        sf.JointLimits(),
+        sf.SelfCollisionAvoidance(),
+        sf.ComTask(axes="xy"),
+    ]
+    levels += [sf.PositionTask(frame, target=target) for frame, target in ends.items()]
+    levels += [sf.OrientationTask(g1.torso), sf.PostureTask()]
+    control = sf.Controller(g1, contacts=g1.feet, levels=levels, singularity_damping=3)
+    recording = Simulation(g1, control).run(4)
+    assert not recording.failed and chatter(g1, recording, 300) < 0.002
+
+
 def test_a_task_that_can_be_met_is_reached_below_those_that_cannot(humanoid, standing):
     far = sf.PositionTask(humanoid.hands[0], target=(0.5, 1, 1.5))
     look = sf.GazeTask("head", target=(2, -1, 1))

@@ -73,7 +73,7 @@ def test_the_panel_tells_a_blocked_task_from_one_that_trades_with_its_peers(huma
 def test_a_held_hand_follows_its_target_and_a_ray_sets_a_goal(humanoid):
     session = Session(humanoid)
     advance(session, 0.2)
-    session.held["left"] = target = session.hold("left") + np.array([0.05, 0.05, 0])
+    session.held["left"] = target = session.hold("left") + np.array([0.2, 0, 0.2])
     advance(session, 1.5)
     hand = session.simulation.data.site(humanoid.hands[0].site).xpos
     np.testing.assert_allclose(hand, session.anchor + target, atol=0.03)
