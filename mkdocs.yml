@@ -81,10 +81,12 @@ nav:
       - measured-data.md
   - The toolbox:
       - toolbox/README.md
+      - toolbox/joints.md
       - toolbox/redundancy.md
       - toolbox/inverse-kinematics.md
       - toolbox/contacts.md
       - toolbox/distribution.md
+      - toolbox/chains.md
       - toolbox/stability.md
       - toolbox/pendulums.md
       - toolbox/momentum.md

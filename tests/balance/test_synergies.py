@@ -88,6 +88,10 @@ def test_bowing_and_twisting_leave_the_com_and_the_yaw_momentum(driven):
     assert abs(np.trapezoid(run.angular_momentum[:, 2], run.time)) < 0.1 * inertia[2, 2] * 0.18
 
 
+def test_talos_twists_all_the_way_though_its_shoulders_start_near_their_stops(load_robot):
+    assert played(load_robot("talos"), twist=1)[1][2] == pytest.approx(0.3, abs=0.02)
+
+
 @pytest.mark.parametrize("sensors", [True, False])
 def test_a_push_drives_superposed_synergies_and_they_come_back(humanoid, sensors, assert_recovered):
     balancer = sf.Balancer(humanoid, dt=0.004, synergies=["ankle", "hip", "load"])

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from surefoot._arguments import number, unknown_name
+from surefoot.balance._edges import EdgeFinder
 from surefoot.balance._settings import BalanceSettings
 from surefoot.balance._solverless.compliance import Compliance
 from surefoot.balance._solverless.non_iterative import Pseudoinverses
@@ -19,6 +20,7 @@ from surefoot.balance.stabilisers import (
     Passive,
     RelativeMomentum,
     ResolvedMomentum,
+    RollingFeet,
     Stabiliser,
 )
 from surefoot.body import Anatomy, Body, RankTable, foot_contacts
@@ -121,6 +123,8 @@ class Planted:
             methods.append(
                 RelativeMomentumDamping(anatomy, support, stabiliser, settings.trunk_rate)
             )
+        if isinstance(stabiliser, RollingFeet):
+            methods.append(EdgeFinder(anatomy, support, stabiliser))
         if distributor not in (None, "pyramid"):  # which is the solver's own choice of wrenches
             methods.append(ForceSharing(*parts, distributor))
         return methods

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, unknown_name
 from surefoot.errors import InputError
-from surefoot.mechanics import loose_motions, rigid_body
+from surefoot.mechanics import joint_room, loose_motions, rigid_body
 from surefoot.mechanics.chains import linkage_constraints
 from surefoot.mechanics.inverse_kinematics import prioritised_velocity
 from surefoot.mechanics.momentum import centroidal
@@ -19,6 +19,7 @@ SYNERGIES = ("ankle", "lateral-ankle", "hip", "load", "lift-leg", "twist")
 
 _SIDEWAYS = ("lateral-ankle", "load", "lift-leg")
 _OUTWARDS = 0.7  # how far a lifted foot moves out for each metre that it rises
+_NEAR_STOP = 0.5  # rad: "twist" spares a joint that is nearer than this to an end of its range
 
 
 def synergy(robot: Robot, data: mujoco.MjData, name: str, *, lifted: int = 1) -> Array:
@@ -77,6 +78,9 @@ def synergy(robot: Robot, data: mujoco.MjData, name: str, *, lifted: int = 1) ->
         tasks = [planted, still(upper, com[:2]), (spin, left), still(knees)]
     elif name == "twist":
         tasks = [planted, still(com), (spin, up), still(up @ terms.matrix[None, 3:])]
+        below, above = joint_room(model, data.qpos)
+        room = np.clip(np.minimum(-below, above) / _NEAR_STOP, 0.01, 1.0)
+        tasks.append(still(np.diag(1 / room)[6:]))
     elif name == "lift-leg":
         swing = np.concatenate([up + _OUTWARDS * (1 - 2 * lifted) * left, np.zeros(3)])
         tasks = [still(linkage, feet[1 - lifted]), still(upper, com[:2]), (feet[lifted], swing)]

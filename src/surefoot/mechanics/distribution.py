@@ -119,7 +119,8 @@ def generalized_inverse_wrenches(
     """F = D Gᵀ(G D Gᵀ)⁻¹F_net with D = diag(α_k I₆), which stays regular at α_k = 0.
 
     With `lever_shares` at the DCM it is the DCM generalized inverse (Hosokawa et al. 2018),
-    without its friction and CoP policies; at the commanded VRP, the VRP generalized inverse.
+    to which `load_policies` adds friction and CoP policies; at the commanded VRP, it is the VRP
+    generalized inverse.
     """
     G, F = _problem(points, about, net)
     weighted = G * np.repeat(checked_shares(shares, G.shape[1] // 6), 6)

@@ -7,7 +7,7 @@ import numpy as np
 
 from surefoot import hierarchy
 from surefoot._arguments import Array, unknown_name
-from surefoot.mechanics import distribution, exact_cones
+from surefoot.mechanics import distribution, exact_cones, load_policies
 from surefoot.mechanics.contacts import Patch
 from surefoot.mechanics.spatial import wrench_map
 from surefoot.mechanics.zmp import zmp_from_wrench
@@ -95,6 +95,11 @@ def _dcm_inverse(demand: Demand) -> Array:
     return distribution.generalized_inverse_wrenches(*demand.problem, shares)
 
 
+def _dcm_policies(demand: Demand) -> Array:
+    shares = distribution.lever_shares(demand.points, demand.capture_point)
+    return load_policies.policy_wrenches(demand.patches, demand.com, demand.net, shares)
+
+
 def _vrp_inverse(demand: Demand) -> Array:
     shares = distribution.lever_shares(demand.points, demand.pivot)
     return distribution.generalized_inverse_wrenches(*demand.problem, shares)
@@ -115,6 +120,7 @@ _BY_NAME: dict[str, Distributor] = {
     "dcm-inverse": _dcm_inverse,
     "vrp-inverse": _vrp_inverse,
     "torque": _torque,
+    "dcm-policies": _dcm_policies,
 }
 
 DISTRIBUTORS = tuple(_BY_NAME)

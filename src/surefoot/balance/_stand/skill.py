@@ -189,7 +189,7 @@ class StandSkill(Skill):
             ):
                 if foot.slip:
                     foot.slip = ()
-                    del self._anchors[index]
+                    self._anchors.pop(index, None)
                 continue
             here = np.array(senses.sole_pose(index))
             anchor = self._anchors.setdefault(index, here)

@@ -15,6 +15,7 @@ from surefoot.balance.stabilisers._momentum import (
     RelativeMomentum,
     ResolvedMomentum,
 )
+from surefoot.balance.stabilisers._rolling import RollingFeet
 from surefoot.balance.stabilisers._servoed import TorsoCompliance, ZmpManipulation, ZmpVelocity
 from surefoot.balance.stabilisers._solverless import MultiContact, NonIterative, Passive
 
@@ -31,6 +32,7 @@ __all__ = [
     "Regulator",
     "RelativeMomentum",
     "ResolvedMomentum",
+    "RollingFeet",
     "Situation",
     "Stabiliser",
     "TorsoCompliance",
@@ -54,6 +56,7 @@ STABILISERS: Mapping[str, type[Stabiliser]] = MappingProxyType(
         "non-iterative": NonIterative,
         "passive": Passive,
         "multi-contact": MultiContact,
+        "rolling-feet": RollingFeet,
     }
 )
 """Each stabiliser by the name that `Balancer` and study files know it by."""
