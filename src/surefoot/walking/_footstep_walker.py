@@ -25,12 +25,14 @@ class FootstepWalker(Behaviour):
         double_support: The share of each step on both feet.
         crouch: The share of its height in the stance by which the CoM is lowered. More lets the
             legs reach further, and asks more of the knees.
-        heel_to_toe: Roll the pressure along each sole. The sole stays flat.
+        heel_to_toe: Roll the pressure along each sole.
         landing: "given" lands on the footholds. "capture" is landing control for ground that
             gives way. It measures the stance foot afresh and keeps the pressure near its middle,
             so that it sinks level, and moves each landing to cancel the capture point's error.
             The rest of the footholds move with it. "timed" is reactive stepping on firm ground:
-            it moves the landings too, may land sooner, and steps from a stand when it is pushed.
+            it moves the landings too, and may land sooner. Both step from a stand when they must.
+        rolling_soles: In a long step forwards, land on the heel and leave from the toes, which
+            lets the legs reach further. It needs the "given" landing.
     """
 
     def __init__(
@@ -43,6 +45,7 @@ class FootstepWalker(Behaviour):
         crouch: float = 0.06,
         heel_to_toe: bool = True,
         landing: str = "given",
+        rolling_soles: bool = False,
     ) -> None:
         able, dt = Abilities(biped_of(robot), SETTINGS), number("dt", dt, above=0)
         require_flat_feet(able)
@@ -55,6 +58,7 @@ class FootstepWalker(Behaviour):
             crouch=crouch,
             heel_to_toe=heel_to_toe,
             landing=landing,
+            rolling_soles=bool(rolling_soles),
         )
         self._body = Body(able.biped, [self._skill], dt)
         super().__init__(self._body)

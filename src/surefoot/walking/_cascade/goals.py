@@ -47,6 +47,7 @@ class StepGeometry:
         self.half_foot = biped.foot_length / 2
         self.support: list[Bearing] = ["sole", "sole"]
         self.pitch = [0.0, 0.0]  # each foot's goal
+        self.slope = [0.0, 0.0]  # each foot's pitch when it was last flat on the ground
         self.short_of = 0j  # the swing foot's goal, from its foothold
         self.foot_error = self.foot_gap = math.inf
         self.lowering, self.from_rest = False, True
@@ -67,6 +68,9 @@ class StepGeometry:
     def update(self, pelvis: complex) -> None:
         settings, stance = self.settings, self.stance
         self.pelvis, self._side = pelvis, 1 if self.cycle.stance else -1
+        for side, foot in enumerate(self.senses.feet):
+            if self.support[side] == "sole":
+                self.slope[side] = foot.pitch
         self.onward = clip(self.steering.stride.real, -1.0, 1.0)
         turn = self._side * wrapped(
             self.senses.start_heading + self.steering.direction - stance.yaw

@@ -69,7 +69,7 @@ class LegBending(Primitive):
         # A heel that is still raised from the push-off must be higher, for the toes to clear.
         height = max(height, 2 * step.half_foot * math.sin(pitch) + 2 * clearance)
         _send_foot(goals, self._start if self._rising else place, height, settings.bending_speed)
-        step.pitch[1 - walk.stance] = pitch
+        step.pitch[1 - walk.stance] = pitch + self._rising * step.slope[1 - walk.stance]
         if self._rising:
             step.foot_error = math.inf
         elif math.isfinite(step.foot_error):
@@ -158,7 +158,7 @@ class FootContact(Primitive):
     """Lays the front sole down about its heel, with the pelvis going between the feet.
 
     It starts when the heel touches, which makes that foot the stance foot, and ends with the sole
-    flat.
+    flat: once it is level, or on rising ground once it will turn no further.
     """
 
     name = "foot_contact"
@@ -169,7 +169,7 @@ class FootContact(Primitive):
     def begin(self, walk: Walk) -> None:
         _, step = parts_of(walk)
         step.cycle.land()
-        step.from_rest = False
+        step.from_rest, self._stalled = False, 0.0
         on_heel = step.stance.pitch < -step.settings.flat
         step.support[walk.stance] = "heel" if on_heel else "sole"
 
@@ -178,11 +178,13 @@ class FootContact(Primitive):
         goals._send_pelvis((step.stance.place + step.other.place) / 2, step.settings.contact_speed)
         goals.pelvis_height -= step.stance.z - step.other.z  # the raised sole's centre is no floor
         step.pitch[walk.stance] = 2 * step.settings.flat
+        turning = step.stance.pitch_rate > step.settings.stall_rate
+        self._stalled = 0.0 if turning else self._stalled + walk.elapsed
         _hold_rear_toe(walk, step)
 
     def ends(self, walk: Walk) -> bool:
         _, step = parts_of(walk)
-        return step.stance.pitch > -step.settings.flat
+        return step.stance.pitch > -step.settings.flat or self._stalled > step.settings.stall_time
 
 
 def _send_foot(
@@ -198,6 +200,7 @@ def _send_foot(
 def _hold_rear_toe(walk: Walk, step: StepGeometry) -> None:
     """The rear heel rises once the pelvis has left it far enough behind."""
     rear = 1 - walk.stance
-    step.pitch[rear] = step.heel_rise()
-    if step.pitch[rear] > 0:
+    rise = step.heel_rise()
+    step.pitch[rear] = step.slope[rear] + rise
+    if rise > 0:
         step.support[rear] = "toe"

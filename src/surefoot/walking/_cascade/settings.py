@@ -73,6 +73,8 @@ class CascadeSettings:
     search_speed: float = _speed(0.05)  # of a heel's goal, down until there is ground
     touchdown_load: float = 0.03  # share of the weight
     flat: float = 0.01  # rad: a sole within this of level touches at all its corners
+    stall_rate: float = _rate(0.1)  # rad/s: a landed sole that turns slower than this
+    stall_time: float = _time(0.04)  # for so long has met rising ground
     extension: float = 0.98  # the straightest that a leg gets
     heel_rise: float = 1.6  # rad for each leg of distance by which the rear foot is too far behind
 

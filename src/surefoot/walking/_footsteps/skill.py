@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from surefoot._arguments import Array, number, unknown_name
-from surefoot._geometry import euler_quaternion, facing, polygons, wrapped
+from surefoot._geometry import euler_quaternion, facing, polygons, shortened, wrapped
 from surefoot.body import SIDES, Senses, Shortfall, Skill, Targets
 from surefoot.errors import InputError
 from surefoot.mechanics import zmp
 from surefoot.walking._footsteps.landing import adjusted
 from surefoot.walking._footsteps.plan import Foothold, FootstepPlan, Style
-from surefoot.walking._footsteps.swing import LevelSwing
+from surefoot.walking._footsteps.rolling import Roller
+from surefoot.walking._footsteps.swing import Swing
 from surefoot.walking._footsteps.table import footstep_table
 from surefoot.walking._footsteps.tracking import Tracker
 from surefoot.walking._gait.abilities import Abilities
@@ -23,6 +24,9 @@ _STEP_TIME = 2.4  # in sqrt(z/g)
 _ROLL = 0.35  # share of the sole over which the VRP rolls from heel to toe
 _SOLE_USED = 0.75  # share of the sole in which the VRP is kept
 _SOFT_SOLE_USED = 0.15  # likewise with landing control: a moment tilts a foot into soft ground
+_SOFT_STAND_USED = 0.3  # and while it then stands
+_LATE_SINKAGE = 0.04  # in legs: what a foot may still have to sink when it is due to bear
+_REGAINED = 0.4  # share of the way back to the footholds that the step after a landing is to make
 _FURTHEST = 1.2  # in legs: between the feet
 _COMMITTED = 0.8  # share of a swing after which its landing no longer moves
 _HURRY, _MOST_HURRY = 40.0, 4.0  # how much faster double support runs, for an error of one leg
@@ -43,6 +47,7 @@ class FootstepSkill(Skill):
         crouch: float = 0.06,
         heel_to_toe: bool = True,
         landing: str = "given",
+        rolling_soles: bool = False,
     ) -> None:
         if landing not in _LANDINGS:
             raise unknown_name("landing", landing, _LANDINGS)
@@ -58,12 +63,19 @@ class FootstepSkill(Skill):
             zmp.natural_frequency(height, gravity=biped.gravity),
         )
         self._tracker = Tracker(biped, self._style.frequency)
-        self.table = footstep_table(able, dt, self._style.frequency, strict=strict)
+        self._soft = landing == "capture"
+        self._used = _SOFT_STAND_USED if self._soft else _SOLE_USED
+        if rolling_soles and landing != "given":
+            raise InputError(f'rolling_soles needs landing="given", not {landing!r}')
+        self._roller = Roller(able, dt, self._style) if rolling_soles else None
+        self.table = footstep_table(
+            able, dt, self._style.frequency, strict=strict, soft=self._soft, rolling=rolling_soles
+        )
         self.fall_height, self.fall_tilt = able.settings.fall_height, able.settings.fall_tilt
 
     def reset(self) -> None:
         self._plan: FootstepPlan | None = None
-        self._swing: LevelSwing | None = None
+        self._swing: Swing | None = None
         self.cancel()
         self._outside = 0.0
 
@@ -105,7 +117,7 @@ class FootstepSkill(Skill):
         """On both feet, with the capture point between them."""
         if self._plan is None:
             return True
-        support = self._tracker.support(self._feet, _SOLE_USED)
+        support = self._tracker.support(self._feet, self._used)
         return self._swing is None and polygons.margin(support, self._tracker.point[:2]) > 0
 
     def finished(self) -> bool:
@@ -152,8 +164,8 @@ class FootstepSkill(Skill):
         biped, point, feet = self._able.biped, self._tracker.point, feet.copy()
         feet[1, 3] = feet[0, 3] + wrapped(feet[1, 3] - feet[0, 3])
         pushed = (
-            self._landing == "timed"
-            and polygons.margin(self._tracker.support(feet, _SOLE_USED), point[:2]) < 0
+            self._landing != "given"
+            and polygons.margin(self._tracker.support(feet, self._used), point[:2]) < 0
         )
         self._outside = self._outside + elapsed if pushed else 0.0
         self._clock, self._rate, self._shift, self._swing = 0.0, 1.0, np.zeros(3), None
@@ -186,7 +198,9 @@ class FootstepSkill(Skill):
             self._rest = np.add(feet[:, :3].mean(axis=0), (0.0, 0.0, self._style.height))
         for foot in targets.feet:
             foot.bearing = "sole"
-        self._tracker.steer(targets, (self._rest, np.zeros(3)), feet, feet[:, :3], _SOLE_USED)
+        self._tracker.steer(targets, (self._rest, np.zeros(3)), feet, feet[:, :3], self._used)
+        if self._roller is not None:
+            self._roller.share_by_contact(targets)
         return self._senses.heading
 
     def _follow(self, targets: Targets, plan: FootstepPlan, feet: Array, elapsed: float) -> float:
@@ -216,8 +230,12 @@ class FootstepSkill(Skill):
             if walking:
                 pivots[side] += plan.toe(feet[side]) * (step > 0)
                 pivots[1 - side] -= plan.toe(feet[1 - side])
-        used = _SOFT_SOLE_USED if walking and self._landing == "capture" else _SOLE_USED
+            if self._roller is not None:
+                self._roller.roll(self._senses, targets, plan, self._clock)
+        used = _SOFT_SOLE_USED if walking and self._soft else self._used
         self._tracker.steer(targets, (reference, velocity), feet, pivots, used)
+        if self._roller is not None:
+            self._roller.share_by_contact(targets)
         return float(headings.mean())
 
     def _swing_foot(
@@ -227,7 +245,8 @@ class FootstepSkill(Skill):
         side = plan.sides[step]
         if self._swing is None:
             self._goal, self._swung = plan.goal(step).copy(), 0.0
-            self._swing = LevelSwing(self._able, self._dt, self._senses.feet[side])
+            pitch = 0.0 if self._roller is None else self._roller.heel_strike(plan, step)
+            self._swing = Swing(self._able, self._dt, self._senses.feet[side], pitch)
         self._swung += elapsed
         span, left = plan.lands[step] - plan.lifts[step], plan.lands[step] - self._clock
         if self._landing != "given" and 1 - left / span < _COMMITTED:
@@ -235,11 +254,23 @@ class FootstepSkill(Skill):
             away, time = adjusted(plan, step, self._clock, self._swung, error, biped, timed=timed)
             self._goal[:2] = plan.stance(step)[:2] + self._shift[:2] + away
             self._rate = left / time
+            if self._soft:
+                self._allow_for_soft_ground(plan, step)
         targets.feet[side].bearing = "air"
         self._swing.follow(
             targets.feet[side], self._goal, 1 - left / span, self._rate / span, elapsed
         )
         return self._swing.turned
+
+    def _allow_for_soft_ground(self, plan: FootstepPlan, step: int) -> None:
+        """Aim deep enough for the foot to bear on time, and make up for the way lost so far."""
+        sunk = plan.stance(step)[2] - self._feet[1 - plan.sides[step], 2]
+        self._goal[2] = plan.goal(step)[2] - max(sunk - _LATE_SINKAGE * self._able.biped.leg, 0.0)
+        if step < len(plan.sides) - 2 and not self._recovering:
+            # A landing that is short by δ lengthens the next step by δ e^(wT).
+            growth = math.exp(self._style.frequency * self._style.step_time)
+            lost = shortened(complex(*self._shift[:2]), self._able.biped.leg / 2)
+            self._goal[:2] += _REGAINED / growth * np.array([lost.real, lost.imag])
 
 
 def require_flat_feet(able: Abilities) -> None:
