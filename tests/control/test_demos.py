@@ -4,20 +4,39 @@ from surefoot.demos import arm, lean, reach
 from surefoot.demos import float as floating
 
 
-@pytest.mark.parametrize("name", ["builtin", "g1"])
-def test_reach_keeps_the_limits_that_it_would_otherwise_break(load_robot, name):
-    result = reach.run(load_robot(name))
-    figures = result.figures
-    assert result.ok and figures["hands_off_line_m"] < 0.01
-    assert abs(figures["zmp_beyond_zone_m"]) < 0.005 < 0.03 < figures["unlimited_zmp_beyond_zone_m"]
-    assert figures["peak_torque_share"] == pytest.approx(1, abs=1e-3)
-    assert figures["unlimited_peak_torque_share"] > 1.3
+def assert_keeps_the_limits_that_it_would_otherwise_break(limited, free):
+    assert limited["hands_off_line_m"] < 0.01 and limited["hands_from_goal_m"] < 0.01
+    assert abs(limited["zmp_beyond_zone_m"]) < 0.005 < 0.03 < free["zmp_beyond_zone_m"]
+    assert limited["peak_torque_share"] == pytest.approx(1, abs=1e-3)
+    assert limited["final_speed_rad_s"] < 0.05 and free["peak_torque_share"] > 1.3
+
+
+def test_reach_under_the_solver_and_under_the_recursion():
+    result = reach.run()
+    keys = list(result.figures)[:5]
+    solver, recursion, free = (
+        {key: result.figures[prefix + key] for key in keys}
+        for prefix in ("", "recursion_", "unlimited_")
+    )
+    assert result.ok
+    assert_keeps_the_limits_that_it_would_otherwise_break(solver, free)
+    assert_keeps_the_limits_that_it_would_otherwise_break(recursion, free)
+
+
+@pytest.mark.parametrize("speed", [0.6, 1.0])
+def test_reach_on_g1(g1, speed):
+    trials = (reach.trial(g1, kind, speed) for kind in (reach.SOLVER, reach.UNLIMITED))
+    assert_keeps_the_limits_that_it_would_otherwise_break(*map(reach.measures, trials))
 
 
 def test_float_recoils_unless_its_base_is_driven():
     result = floating.run()
     assert result.ok and result.figures["free_angular_momentum_n_m_s"] < 0.01
     assert result.figures["free_base_turn_deg"] > 5 > 0.1 > result.figures["driven_base_turn_deg"]
+    law, solver = (result.figures[by + "free_base_turn_deg"] for by in ("law_", ""))
+    assert law == pytest.approx(solver, rel=0.05)
+    ceiling, stretch = result.figures["ceiling"], result.figures["stretch"]
+    assert ceiling["eigenvalue_share"] < 1e-9 and stretch["singular_value_share"] < 0.2
 
 
 def test_lean_presses_on_the_wall_as_planned():

@@ -3,7 +3,7 @@ import pytest
 
 import surefoot as sf
 from surefoot.control import Cause
-from surefoot.control.formulations import feasibility, operational_space, recursion
+from surefoot.control.formulations import feasibility, operational_space, recursion, saturated_pd
 from surefoot.hierarchy import Level, solve
 from surefoot.mechanics import rigid_body
 
@@ -79,6 +79,21 @@ def test_freezing_a_row_loses_freedom_that_ours_keeps():
     levels = [Level([1, 0], None, 1), Level([1, 1], 4, 4), Level([1, 0], -1, -1)]
     np.testing.assert_allclose(recursion(np.eye(2), [0, 0], levels), [1, 3])
     np.testing.assert_allclose(lexicographic(np.eye(2), np.zeros(2), levels), [-1, 5])
+
+
+def test_from_a_start_it_gives_the_nearest_torque():
+    for seed in range(10):
+        H, h, tasks = problem(seed, n=14)
+        start = np.random.default_rng(seed).normal(size=len(H))
+        expected = start + lexicographic(H, h - start, equalities(tasks))
+        np.testing.assert_allclose(
+            recursion(H, h, equalities(tasks), start=start), expected, atol=1e-7
+        )
+
+
+def test_the_saturated_law_cruises_from_afar_and_is_plain_pd_nearby():
+    np.testing.assert_allclose(saturated_pd((30, 40), (0.6, 0.8), 100, 1), 0, atol=1e-12)
+    np.testing.assert_allclose(saturated_pd((0.01, 0), (0, 0.1), 100, 1), (1, -2))
 
 
 def test_the_controller_agrees_with_both_on_a_free_floating_humanoid(humanoid, shaken):

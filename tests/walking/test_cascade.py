@@ -11,7 +11,7 @@ from surefoot.control import Kinematics
 from surefoot.demos._steering_experiments import EXPERIMENTS, compare
 from surefoot.errors import InputError
 from surefoot.robot import limbs_of
-from surefoot.sim import Plant, Sensors, Simulation
+from surefoot.sim import Bumps, Plant, Sensors, Simulation, Slope
 from surefoot.walking import cascade
 
 DT = 0.004  # halves the cost of these slow walks; `surefoot demo steer` runs them at 2 ms
@@ -55,6 +55,21 @@ def test_the_base_walk_has_the_four_phases_and_the_published_goals(humanoid, exp
     for run in (base, *(verdict.run for verdict in experiments[1])):
         assert run.recording.qpos[:, knees].min() > math.radians(5)
         assert not run.recording.saturated.any()
+
+
+@pytest.mark.parametrize(
+    "ground",
+    [Slope(math.radians(4), start=0.2), Bumps(0.01, spacing=0.3, extent=2)],
+    ids=["up", "bumps"],
+)
+def test_it_crosses_gentle_ground_that_it_is_not_told_about(humanoid, ground):
+    walker, simulation = start(humanoid, terrain=ground, record_every=10)
+    walker.set_gait(speed=1)
+    run = simulation.run(14, until=lambda _: simulation.data.qpos[0] > 1.0)
+    assert run.outcome == "stopped"
+    for foot, _, row in run.steps[:-1]:
+        x, y, z = run.sole_positions[row + 25, foot]
+        assert z == pytest.approx(ground.height(x, y), abs=0.006) and abs(z) > 5e-4
 
 
 def test_each_hand_follows_the_opposite_heel(humanoid, experiments):

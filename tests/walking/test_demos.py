@@ -16,7 +16,7 @@ def test_the_default_back_end_passes_the_five_experiments(monkeypatch):
     result = steer.run()
     figures = result.figures["whole_body"]
     assert (figures["passed"], figures["runs"], result.ok) == (7, 7, True), figures
-    assert result.page.html().count("data:image/png") >= 7
+    assert result.page.html().count("data:image/png") >= 8
 
 
 def test_a_walker_that_ignores_the_change_fails_the_experiment(humanoid, monkeypatch):

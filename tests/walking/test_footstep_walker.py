@@ -29,11 +29,12 @@ def test_sand_demo():
     controlled = result.figures["loose sand, briskly, with landing control"]
     assert controlled["distance_m"] > 2
     assert controlled["sinkage_m"] > 0.05
+    assert np.linalg.norm(result.recording.com_velocity[-1]) < 0.05
 
 
 def test_g1s_narrow_soles_need_landing_control_even_on_dry_sand(g1):
-    assert not sand.walk(g1, "dry sand", "capture").fell
-    assert sand.walk(g1, "dry sand", "given").fell
+    assert not sand.walk(g1, "dry sand", "capture").reason
+    assert sand.walk(g1, "dry sand", "given").recording().fell
 
 
 def simulated(robot, walker, **options):
@@ -64,6 +65,26 @@ def test_it_turns_through_half_a_turn_and_rolls_its_pressure_if_told(humanoid, h
     assert pressure[-1] - pressure[0] == pytest.approx(0.08 * heel_to_toe, abs=0.025)
 
 
+@pytest.mark.parametrize(("name", "length"), [("builtin", 0.86), ("g1", 0.6)])
+def test_rolling_soles_take_steps_that_are_too_long_for_flat_ones(load_robot, name, length):
+    robot = load_robot(name)
+    stance, ahead = sf.control.Kinematics(robot), length * np.cumsum([0.6, 1, 1, 1, 0.6, 0])
+    places = [(x, stance.position(robot.feet[i % 2])[1], 0) for i, x in enumerate(ahead)]
+
+    def walk(rolling):
+        walker = FootstepWalker(robot, 0.004, rolling_soles=rolling)
+        walker.walk(Foothold(("left", "right")[i % 2], place) for i, place in enumerate(places))
+        run = simulated(robot, walker).run(9, until=lambda _: walker.status.phase == "standing")
+        lifts = np.flatnonzero(np.diff((run.phase == "swing").astype(int)) > 0)
+        landed = [run.sole_positions[row, i % 2] for i, row in enumerate([*lifts[1:], -1])]
+        return run, not run.fell and np.allclose(landed, places, atol=0.02)
+
+    run, landed = walk(True)
+    assert landed and not walk(False)[1]
+    pitch = -run.sole_rotations[:, :, 2, 0][run.contact]
+    assert pitch.min() < -0.15 and pitch.max() > 0.4
+
+
 @pytest.mark.parametrize("impulse", [(40, 0), (-35, 0), (0, 25)])
 def test_timed_landings_catch_a_push_that_fells_fixed_feet(humanoid, impulse):
     pushes = [sim.Push(impulse, start=0.3)]
@@ -85,6 +106,8 @@ def test_bad_input(humanoid):
         Foothold("lef", (0, 0, 0))
     with pytest.raises(sf.InputError, match="landing"):
         FootstepWalker(humanoid, landing="soft")
+    with pytest.raises(sf.InputError, match="rolling_soles needs"):
+        FootstepWalker(humanoid, landing="timed", rolling_soles=True)
     command = walker.step(sf.State(0, np.nan * humanoid.stance, np.zeros(humanoid.model.nv)))
     assert command.status == sf.Status.INVALID_INPUT
     assert np.isfinite(command.torque).all()

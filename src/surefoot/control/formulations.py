@@ -1,25 +1,39 @@
-"""Two published ways to rank tasks, in plain NumPy: to read, and to check the solver against.
+"""Two published ways to rank tasks, in plain NumPy: to read, to run, and to check the solver by.
 
 Both take the dynamics H q̈ + h = τ, and give, of all torques that are best for the tasks in their
 order, the one of least τᵀH⁻¹τ. Neither damps near a singularity.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot._arguments import Array, number
+from surefoot._arguments import Array, finite_array, number
 from surefoot.control._explain.report import Cause
 from surefoot.hierarchy import Level, solve
 from surefoot.mechanics import checked_matrix, checked_vector, positive_definite
 from surefoot.mechanics.momentum import generalized_jacobian, reduced_inertia
 from surefoot.mechanics.spatial import pseudoinverse
 
-__all__ = ["Feasibility", "feasibility", "operational_space", "recursion"]
+__all__ = ["Feasibility", "feasibility", "operational_space", "recursion", "saturated_pd"]
 
 _ON_BOUND = 1e-9  # of a row's length
+
+
+def saturated_pd(
+    error: ArrayLike, velocity: ArrayLike, stiffness: float, max_speed: float = math.inf
+) -> Array:
+    """a = k_d (v − ẋ), where v is k_p e/k_d, shortened to `max_speed`, and k_d = 2√k_p.
+
+    A far target, `error` away, is thus approached along a straight line at a constant speed.
+    """
+    rate = math.sqrt(number("stiffness", stiffness, above=0))
+    v = rate / 2 * finite_array("error", error, (None,))
+    v /= max(1.0, math.hypot(*v) / number("max_speed", max_speed, above=0, infinite=True))
+    return 2 * rate * (v - checked_vector("velocity", velocity, len(v)))
 
 
 def recursion(
@@ -30,6 +44,7 @@ def recursion(
     constraints: tuple[ArrayLike, ArrayLike] | None = None,
     undriven: Sequence[int] = (),
     torque_limits: ArrayLike | None = None,
+    start: ArrayLike | None = None,
 ) -> Array:
     """The (nv,) torque of Nikolić, Borovac and Raković.
 
@@ -44,6 +59,9 @@ def recursion(
             Udwadia and Kalaba.
         undriven: The degrees of freedom whose torque is zero, such as `range(6)` for a free base.
         torque_limits: (nv,), ranked above all levels.
+        start: (nv,) a torque τ₀ to begin from, in place of the paper's zero. The answer is then
+            that of least (τ − τ₀)ᵀH⁻¹(τ − τ₀). From zero, the first tasks leave the rest of the
+            robot limp, which can by itself put an inequality on its bound and so freeze it.
     """
     H = positive_definite("inertia", inertia)
     n = len(H)
@@ -52,6 +70,7 @@ def recursion(
     p = to_acceleration.T @ checked_vector("bias", bias, n)
     A0, b0 = (np.zeros((0, n)), None) if constraints is None else constraints
     B0 = checked_matrix("the constraints' rows", A0, n) @ to_acceleration
+    T0 = to_acceleration.T @ checked_vector("start", start, n)
     Tc = pseudoinverse(B0) @ (checked_vector("the constraints' values", b0, len(B0)) + B0 @ p)
     Nc = np.eye(n) - pseudoinverse(B0) @ B0
 
@@ -65,6 +84,7 @@ def recursion(
         offset, size = B @ (Tc - p), float(np.linalg.norm(B))
         stack.append((Level(B @ Nc, level.lower - offset, level.upper - offset), size))
 
+    stack = [(_shifted(level, T0), size) for level, size in stack]
     T, N = np.zeros(n), np.eye(n)
     frozen, guards = np.zeros((0, n)), list[Level]()
     for level, size in stack:
@@ -83,7 +103,12 @@ def recursion(
             frozen = np.vstack([frozen, rows])
         if not equal.all():
             guards.append(level)
-    return root @ T
+    return root @ (T0 + T)
+
+
+def _shifted(level: Level, origin: Array) -> Level:
+    offset = level.A @ origin
+    return Level(level.A, level.lower - offset, level.upper - offset)
 
 
 def _on_bound(level: Level, T: Array) -> Array:

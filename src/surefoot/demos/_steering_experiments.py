@@ -11,7 +11,6 @@ import numpy as np
 
 import surefoot as sf
 from surefoot._arguments import Array
-from surefoot.errors import InputError
 from surefoot.mechanics.cones import support_margin
 from surefoot.robot import limbs_of
 from surefoot.sim import Recording, Simulation
@@ -64,12 +63,15 @@ EXPERIMENTS = (
 class Run:
     """A walk, with the rows of the swing that the experiments change, and the left heel's path."""
 
+    simulation: Simulation
     recording: Recording
     swing: np.ndarray
     heel: Array
 
     def measure(self, parameter: str) -> float:
         """What a parameter governs in that step: the heel's top, the length, or the foot's yaw."""
+        if not len(self.swing):
+            return math.nan
         recording, end = self.recording, self.swing[-1]
         if parameter == "height":
             return float(self.heel[self.swing, 2].max())
@@ -80,7 +82,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Finding:
     """One experiment against the acceptance list.
 
     Attributes:
@@ -116,11 +118,11 @@ class Verdict:
 
 def compare(
     robot: sf.Robot, back_end: str, experiments: Sequence[Experiment], dt: float = 0.002
-) -> tuple[Run, list[Verdict]]:
-    """The base walk, and each experiment judged against it."""
+) -> tuple[Run, list[Finding]]:
+    """The base walk, and each experiment judged against it: none if the base walk fails."""
     base = _walk(robot, back_end, dt, None)
     if base.recording.failed or not len(base.swing):
-        raise InputError(f"{robot.name} cannot do the base walk with the back end {back_end!r}")
+        return base, []
     return base, [_judge(robot, back_end, dt, base, each) for each in experiments]
 
 
@@ -139,7 +141,8 @@ def _walk(
         return len(stances)
 
     watch = {"step": step_number, "foot_velocity": lambda: _commanded_velocity(walker)}
-    recording = Simulation(robot, walker, watch=watch).run(
+    simulation = Simulation(robot, walker, watch=watch)
+    recording = simulation.run(
         _LONGEST,
         script=script and (lambda time: script(time, walker)),
         until=lambda _: len(stances) > last and walker.status.phase == "weight_transfer",
@@ -147,6 +150,7 @@ def _walk(
     in_air = np.isin(recording.phase, ["leg_bending", "leg_stretching"])
     heel = [robot.feet[0].polygon[:, 0].min(), 0, 0]
     return Run(
+        simulation,
         recording,
         np.flatnonzero(in_air & (recording.extras["step"] == changed)),
         recording.sole_positions[:, 0] + recording.sole_rotations[:, 0] @ heel,
@@ -166,7 +170,7 @@ def _moment(base: Run, experiment: Experiment) -> int:
     return int(rows[int(len(rows) * (0.15 if experiment.when == "early" else 0.85))])
 
 
-def _judge(robot: sf.Robot, back_end: str, dt: float, base: Run, experiment: Experiment) -> Verdict:
+def _judge(robot: sf.Robot, back_end: str, dt: float, base: Run, experiment: Experiment) -> Finding:
     row, name = _moment(base, experiment), experiment.parameter
 
     def script(time: float, walker: sf.Walker) -> None:
@@ -178,7 +182,7 @@ def _judge(robot: sf.Robot, back_end: str, dt: float, base: Run, experiment: Exp
     asked = experiment.value if turning else (experiment.value - 1) * base.measure(name)
     velocity = recording.extras["foot_velocity"]
     jumps, speeds = (np.linalg.norm(v, axis=1) for v in (np.diff(velocity, axis=0), velocity))
-    return Verdict(
+    return Finding(
         experiment,
         run,
         row,

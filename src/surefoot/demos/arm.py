@@ -13,7 +13,7 @@ import numpy as np
 import surefoot as sf
 from surefoot import sim, views
 from surefoot.control import Kinematics
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 
 SECONDS = 5.0  # along the path
 MARGIN, RADIUS = 0.02, 0.06  # m
@@ -81,8 +81,10 @@ def run(robot: sf.Robot | None = None) -> Result:
     simulation: sim.Simulation = sim.Simulation(robot, control, scenery=add_ball, watch=watch)
     simulation.run(SECONDS / 2, script=follow)
     report = simulation.command.report
-    recording = simulation.run(SECONDS / 2 + 1, script=follow)
+    simulation.run(SECONDS / 2 + 1, script=follow)
 
+    verdict = Verdict("The hand reaches the end of its path, and no link comes near the ball.")
+    recording = verdict.record("The arm", simulation)
     path, gaps = recording.extras["hand"], recording.extras["clearance"]
     error = np.linalg.norm(path - recording.extras["target"], axis=1)
     figures = {
@@ -96,8 +98,7 @@ def run(robot: sf.Robot | None = None) -> Result:
         f"must clear by {1000 * MARGIN:g} mm.",
         tags=["simulation", "true state"],
     )
-    labels = ("Least clearance", "Largest detour", "Error at the end")
-    page.facts({a: f"{1000 * b:.1f} mm" for a, b in zip(labels, figures.values(), strict=True)})
+    page.facts({"Largest detour": f"{1000 * figures['largest_detour_m']:.1f} mm"})
     with page.plot("The hand's path from the side, and distances", columns=2) as axes:
         along, turn = way / np.linalg.norm(way), np.linspace(0, 2 * np.pi, 60)
         ball = ((centre - start) @ along + RADIUS * np.cos(turn), centre[2] + RADIUS * np.sin(turn))
@@ -113,5 +114,6 @@ def run(robot: sf.Robot | None = None) -> Result:
         axes[1].legend()
     page.heading("The report, half way")
     page.code(str(report))
-    ok = gaps.min() > MARGIN / 2 and error[-1] < 0.005 and not recording.failed
-    return Result(page, figures, recording=recording, ok=bool(ok))
+    verdict.at_least("Clearance", gaps, MARGIN / 2, "m")
+    verdict.at_most("Error at the end", error[-1], 0.005, "m")
+    return Result(page, figures, recording=recording, verdict=verdict)

@@ -11,7 +11,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import sim, views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.manipulation import Cooperator, Grip, Payload, Route, measure_arm
 from surefoot.mechanics import objects, postures
 
@@ -139,11 +139,15 @@ def run(robot: sf.Robot | None = None) -> Result:
         "A follower does not know the route, so the leader has to push it along.",
         tags=["simulation", "true state"],
     )
+    verdict = Verdict(
+        "Each team keeps the table on its route to the end.",
+        physics=["The hands do not grasp: each is tied to its handle by a ball joint."],
+    )
     figures = {}
     with page.plot("The table's path, and the force that strains it", columns=2) as (plan, strain):
         for name, team in TEAMS.items():
             simulation = carry(robot, team, route)
-            recording, force = simulation.recording(), internal_force(robot, simulation)
+            recording, force = verdict.record(name, simulation), internal_force(robot, simulation)
             table = recording.extras["object_pose"]
             wanted = [route.at(time).position for time in recording.time]
             figures[name] = {
@@ -163,5 +167,7 @@ def run(robot: sf.Robot | None = None) -> Result:
         ["Team", "Fell", "Distance (m)", "Turn (°)", "Worst error (m)", "Internal force, rms (N)"],
         [[name, *row.values()] for name, row in figures.items()],
     )
-    ok = not any(row["fell"] or row["worst_error_m"] > 0.1 for row in figures.values())
-    return Result(page, figures, recording=recording, ok=ok)
+    for name, row in figures.items():
+        verdict.at_most(f"{name}: the table from its route", row["worst_error_m"], 0.1, "m")
+        verdict.at_least(f"{name}: it went", row["distance_m"], 0.95 * DISTANCE, "m")
+    return Result(page, figures, recording=recording, verdict=verdict)

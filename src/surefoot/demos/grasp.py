@@ -10,7 +10,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import sim, views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.manipulation import Grasp, Grip, ObjectMotion, Payload
 from surefoot.mechanics import grasps, postures
 
@@ -36,7 +36,7 @@ def add_ball(spec: mujoco.MjSpec) -> None:
     spec.option.impratio = 100  # or MuJoCo's friction creeps
 
 
-def hold(hand: sf.Robot, latitude: float) -> tuple[Grasp, sim.Recording]:
+def hold(hand: sf.Robot, latitude: float) -> tuple[Grasp, sim.Simulation]:
     """Start with the fingertips on the ball, and shove it."""
     flat, up = math.cos(latitude), math.sin(latitude)
     outwards = np.array([(flat, 0, up), (0, flat, up), (-flat, 0, up), (0, -flat, up)])
@@ -59,7 +59,8 @@ def hold(hand: sf.Robot, latitude: float) -> tuple[Grasp, sim.Recording]:
         qpos=start.qpos,
         pushes=shoves,
     )
-    return grasp, simulation.run(2.6)
+    simulation.run(2.6)
+    return grasp, simulation
 
 
 def run() -> Result:
@@ -71,9 +72,15 @@ def run() -> Result:
         "shoved forwards, sideways and upwards with twice its weight.",
         tags=["simulation", "true state"],
     )
+    verdict = Verdict(
+        "Both grasps bear the ball. The one with force closure keeps it when it is shoved, and the "
+        "other loses it.",
+        physics=["The ball's contacts are stiff, with a time constant of 4 ms."],
+    )
     figures = {}
     with page.plot("How far the ball is from its place. The shoves are shaded.") as axes:
-        for name, (grasp, recording) in runs.items():
+        for name, (grasp, simulation) in runs.items():
+            recording = verdict.record(name, simulation)
             away = np.linalg.norm(recording.extras["object_pose"][:, :3] - CENTRE, axis=1)
             figures[name] = {
                 "force_closure": grasps.force_closure(grasp.fingers),
@@ -91,5 +98,13 @@ def run() -> Result:
         ["Fingers", "Force closure", "Quality", "Before the shoves (m)", "Furthest (m)", "Held"],
         [[name, *row.values()] for name, row in figures.items()],
     )
-    ok = all(row["held"] == row["force_closure"] for row in figures.values())
-    return Result(page, figures, recording=runs["round the equator"][1], ok=ok)
+    closed, cupped = figures.values()
+    for name, row in figures.items():
+        verdict.at_most(f"{name}: moved before the shoves", row["before_shoves_m"], 0.005, "m")
+    verdict.holds(
+        "Only the first has closure", closed["force_closure"] and not cupped["force_closure"]
+    )
+    verdict.at_most("With closure: moved at most", closed["furthest_m"], RADIUS / 4, "m")
+    verdict.holds("Without closure: lost", not cupped["held"])
+    recording = runs["round the equator"][1].recording()
+    return Result(page, figures, recording=recording, verdict=verdict)

@@ -9,7 +9,7 @@ import numpy as np
 import surefoot as sf
 from surefoot import sim, views
 from surefoot.control import Kinematics
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 
 WALL = 0.68  # m ahead
 TOUCH = np.array([WALL, 0.22, 1.3])
@@ -53,8 +53,13 @@ def run() -> Result:
     torso.max_speed = 0.15
     simulation.run(0.3)
     com.target = (LEAN, 0, stance.com[2] - 0.03)
-    recording = simulation.run(3.5)
+    simulation.run(3.5)
 
+    verdict = Verdict(
+        "The robot comes to rest with its CoM beyond its toes, and presses the wall as planned.",
+        physics=["The fingertips have a massless ball for a pad."],
+    )
+    recording = verdict.record("The robot", simulation)
     force = np.linalg.norm(recording.extras["hand_wrenches"][:, 0, :3], axis=1)
     figures = {
         "com_beyond_toes_m": float(recording.com[-1, 0] - toes),
@@ -69,14 +74,8 @@ def run() -> Result:
         "moves its centre of mass to where the feet alone could not hold it.",
         tags=["simulation", "true state"],
     )
-    page.facts(
-        {
-            "Centre of mass beyond the toes": f"{1000 * figures['com_beyond_toes_m']:.0f} mm",
-            "Force on the hand": f"{force[-1]:.1f} N",
-            "As planned": f"{figures['planned_hand_force_n']:.1f} N",
-            "Slip of the feet": f"{1000 * figures['feet_slip_m']:.1f} mm",
-        }
-    )
+    planned = figures["planned_hand_force_n"]
+    page.facts({"Force on the hand": f"{force[-1]:.1f} N", "As planned": f"{planned:.1f} N"})
     with page.plot(
         "The contact is added at the dotted line", rows=2, height=5, sharex=True
     ) as axes:
@@ -91,5 +90,9 @@ def run() -> Result:
             each.axvline(touched, color="0.4", linestyle=":")
     page.heading("The last tick's report")
     page.code(str(simulation.command.report))
-    ok = figures["com_beyond_toes_m"] > 0 and figures["final_com_speed_m_s"] < 0.01
-    return Result(page, figures, recording=recording, ok=ok and not recording.failed)
+    verdict.at_least("CoM beyond the toes", figures["com_beyond_toes_m"], 0.02, "m")
+    verdict.at_most("Its speed at the end", figures["final_com_speed_m_s"], 0.01, "m/s")
+    off = abs(force[-1] / max(planned, on_wall.min_force) - 1)
+    verdict.at_most("The hand's force, off the plan", off, 0.2, "share")
+    verdict.at_most("Slip of the feet", figures["feet_slip_m"], 0.005, "m")
+    return Result(page, figures, recording=recording, verdict=verdict)

@@ -10,7 +10,7 @@ from matplotlib.patches import Circle
 import surefoot as sf
 from surefoot import views
 from surefoot._arguments import Array
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.demos._crossing import scale_for
 from surefoot.sim import Recording, Simulation
 from surefoot.walking import Navigator, Obstacle
@@ -50,7 +50,12 @@ def run(robot: sf.Robot | None = None) -> Result:
             known = len(present)
 
     simulation.run(60, script=script, until=lambda _: navigator.status.journey != "moving")
-    recording = simulation.run(1, script=script)
+    simulation.run(1, script=script)
+    verdict = Verdict(
+        "The robot arrives at its pose, and keeps clear of every obstacle.",
+        physics=["The obstacles are weightless posts, which the demo moves along their paths."],
+    )
+    recording = verdict.record("The robot", simulation)
 
     path = recording.sole_positions[:, :, :2].mean(axis=1)
     gaps = world.gaps(recording, path) - navigator.radius
@@ -62,13 +67,10 @@ def run(robot: sf.Robot | None = None) -> Result:
         "least_gap_m": float(np.nanmin(gaps)),
         "time_s": recording.end_time - 1,
     }
-    ok = (
-        navigator.status.journey == "arrived"
-        and not recording.failed
-        and figures["position_error_m"] < TOLERANCE
-        and figures["heading_error_deg"] < HEADING_TOLERANCE
-        and figures["least_gap_m"] > 0
-    )
+    verdict.holds("It says that it has arrived", navigator.status.journey == "arrived")
+    verdict.at_most("From the goal", figures["position_error_m"], TOLERANCE, "m")
+    verdict.at_most("From its heading", figures["heading_error_deg"], HEADING_TOLERANCE, "°")
+    verdict.at_least("Gap to the nearest obstacle", figures["least_gap_m"], 0, "m")
 
     page = views.Page(
         "Navigation",
@@ -79,9 +81,6 @@ def run(robot: sf.Robot | None = None) -> Result:
     page.facts(
         {
             "Result": "fell" if recording.failed else navigator.status.journey,
-            "From the goal": f"{100 * figures['position_error_m']:.1f} cm",
-            "From its heading": f"{figures['heading_error_deg']:.1f}°",
-            "Least gap": f"{100 * figures['least_gap_m']:.0f} cm",
             "Time": f"{figures['time_s']:.1f} s",
         }
     )
@@ -96,7 +95,7 @@ def run(robot: sf.Robot | None = None) -> Result:
         axes.plot(recording.time, gaps, label=[f"disc {n + 1}" for n in range(len(OBSTACLES))])
         axes.set(xlabel="time (s)", ylabel="gap (m)", ylim=(0, 1.5 * scale))
         axes.legend(ncols=len(OBSTACLES), loc="lower left", bbox_to_anchor=(0, 1))
-    return Result(page, figures, recording=recording, ok=ok)
+    return Result(page, figures, recording=recording, verdict=verdict)
 
 
 class World:

@@ -6,7 +6,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import sim, views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 
 PUSHES, DOWN, END = (3.2, 5.2), 7.5, 10.5  # s: the pushes, the foot's return, the end
 
@@ -24,8 +24,10 @@ def run(robot: sf.Robot | None = None) -> Result:
     balancer.stand_on("left")
     simulation.run(DOWN - 0.1)
     balancer.stand_on("both")
-    recording = simulation.run(END - DOWN)
+    simulation.run(END - DOWN)
 
+    verdict = Verdict("The robot takes both pushes on one foot, and puts the other back.")
+    recording = verdict.record("The robot", simulation)
     time, soles = recording.time, recording.sole_positions
     airborne = recording.loads[:, 1] == 0
     pushed = (time > PUSHES[0]) & (time < DOWN)
@@ -38,17 +40,15 @@ def run(robot: sf.Robot | None = None) -> Result:
     }
     page = views.Page(
         "On one leg",
-        summary=f"The load synergy carries {robot.name} over its left foot, and the lift-leg "
-        "synergy raises the right one. The ankle, trunk and arms then take a push forwards and "
-        "another outwards, where the other foot could not help.",
+        summary=f"The load synergy is to carry {robot.name} over its left foot, and the lift-leg "
+        "synergy to raise the right one. It is then pushed forwards, and then outwards, where the "
+        "other foot could not help.",
         tags=["simulation", "true state"],
     )
     page.facts(
         {
             "Pushes": f"{forwards:.1f} and {outwards:.1f} N s",
             "On one leg": f"{figures['on_one_leg_s']:.1f} s",
-            "Stance foot moved": f"{1000 * figures['stance_foot_moved_m']:.0f} mm",
-            "Other foot came back within": f"{1000 * figures['landing_error_m']:.0f} mm",
         }
     )
     with page.plot("The half second after each push.", columns=2, height=3.8) as panels:
@@ -71,5 +71,11 @@ def run(robot: sf.Robot | None = None) -> Result:
         loads.plot(time, recording.loads, label=("left foot", "right foot"))
         loads.set(xlabel="time (s)", ylabel="load (N)")
         loads.legend()
-    ok = not recording.failed and bool(airborne[pushed].all())
-    return Result(page, figures, recording=recording, ok=ok)
+    verdict.at_most(
+        "Load on the raised foot, through the pushes", recording.loads[pushed, 1], 0, "N"
+    )
+    verdict.at_most("The stance foot moved", figures["stance_foot_moved_m"], 0.02, "m")
+    verdict.at_most("The other came back within", figures["landing_error_m"], 0.02, "m")
+    share = recording.loads[-1, 1] / (9.81 * recording.mass)
+    verdict.at_least("Its load at the end, of the weight", share, 0.3, "share")
+    return Result(page, figures, recording=recording, verdict=verdict)

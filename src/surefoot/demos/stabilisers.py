@@ -1,6 +1,6 @@
 """Stabilisers and distributors meet the same pushes and delays: a study of some minutes.
 
-It searches for the largest push that each one takes on unmoved feet, in 360 trials on all cores.
+It searches for the largest push that each one takes on unmoved feet, in 400 trials on all cores.
 """
 
 import math
@@ -11,7 +11,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import balance, sim, studies, views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 
 DIRECTIONS = {"forwards": 0.0, "sideways": 90.0}  # degrees
 DELAYS = (0.0, 0.012)  # s, of the sensors
@@ -80,19 +80,24 @@ def show(page: views.Page, limits: Limits, endings: dict[str, str], ways: Sequen
     )
 
 
-def pushed(robot: sf.Robot, stabiliser: str, impulse: float, seconds: float) -> sim.Recording:
+def pushed(robot: sf.Robot, stabiliser: str, impulse: float, seconds: float) -> sim.Simulation:
     balancer = sf.Balancer(robot, dt=DT, stabiliser=stabiliser)
-    return sim.Simulation(robot, balancer, pushes=[sim.Push((impulse, 0), start=0.2)]).run(seconds)
+    simulation = sim.Simulation(robot, balancer, pushes=[sim.Push((impulse, 0), start=0.2)])
+    simulation.run(seconds)
+    return simulation
 
 
-def draw_responses(page: views.Page, robot: sf.Robot, names: Sequence[str]) -> None:
+def draw_responses(
+    page: views.Page, verdict: Verdict, robot: sf.Robot, names: Sequence[str]
+) -> None:
     impulse, columns = 0.12 * robot.mass, min(len(names), 5)
     rows = math.ceil(len(names) / columns)
     caption = f"One push of {impulse:.1f} N s forwards: position in cm against time in s."
     shared = {"sharex": True, "sharey": True, "squeeze": False}
     with page.plot(caption, rows=rows, columns=columns, height=1.9 * rows, **shared) as grid:
         for axes, name in zip(grid.flat, names, strict=False):
-            run = pushed(robot, name, impulse, 2)
+            simulation = pushed(robot, name, impulse, 2)
+            run = verdict.record(f"{name}, pushed by {impulse:.1f} N s,", simulation, may_fail=True)
             for label, path in (("ZMP", run.zmp), ("CoM", run.com)):
                 axes.plot(run.time[10:], 100 * path[10:, 0], label=label)
             axes.set_title(name)
@@ -112,15 +117,16 @@ def run(
     page = views.Page(
         f"Stabilisers on {robot.name}",
         summary="Each is pushed on the torso for 0.1 s, with true and with delayed sensing. A "
-        f"bisection finds its limit to within {HARDEST * robot.mass / 2**steps:.1f} N s. Only cmp "
-        "and admissible-set swing the trunk and arms on purpose. Non-iterative, passive and "
+        f"bisection finds its limit to within {HARDEST * robot.mass / 2**steps:.1f} N s. "
+        "Non-iterative, passive and "
         f"multi-contact use no whole-body solver. The replay shows {stabilisers[0]} at its limit.",
         tags=["simulation", "true state"],
     )
     ways = list(DIRECTIONS)
     limits, endings = search(robot, {n: {"stabiliser": n} for n in stabilisers}, ways, steps)
     show(page, limits, endings, ways)
-    draw_responses(page, robot, stabilisers)
+    verdict = Verdict("Every stabiliser takes a push on unmoved feet, as does some distributor.")
+    draw_responses(page, verdict, robot, stabilisers)
 
     page.heading("Distributors")
     page.text(
@@ -131,10 +137,12 @@ def run(
     shared, endings = search(robot, options, ["sideways"], steps)
     show(page, shared, endings, ["sideways"])
 
-    best = limits[stabilisers[0]][key("forwards", 0.0)]
-    return Result(
-        page,
-        {"stabilisers": limits, "distributors": shared},
-        recording=pushed(robot, stabilisers[0], best, 3.5),
-        ok=all(row[key("forwards", 0.0)] > 0 for row in limits.values()),
-    )
+    least = HARDEST * robot.mass / 2**steps * 0.999  # the smallest push that the search tries
+    for name, row in limits.items():
+        verdict.at_least(f"{name}: forwards, with no delay", row[key("forwards", 0)], least, "N s")
+    best = max(row[key("sideways", 0)] for row in shared.values())
+    verdict.at_least("The best distributor: sideways, with no delay", best, least, "N s")
+    replay = pushed(robot, stabilisers[0], limits[stabilisers[0]][key("forwards", 0)], 3.5)
+    recording = verdict.record("The replay", replay, may_fail=True)
+    figures = {"stabilisers": limits, "distributors": shared}
+    return Result(page, figures, recording=recording, verdict=verdict)

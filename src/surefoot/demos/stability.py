@@ -11,7 +11,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import sim, views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.mechanics import manipulability, postures, rigid_body, stability
 from surefoot.mechanics.contacts import Patch
 from surefoot.robot import Foot, Hand
@@ -19,6 +19,7 @@ from surefoot.robot import Foot, Hand
 NORMAL = np.array([-1.0, 0.0, 0.0])  # of the wall, towards the robot
 HAND, BALL = np.array([0.42, 0.25, 1.25]), 0.1  # its place and the ball's radius, in CoM heights
 SPEED = 0.5  # rad/s: the size of the joint velocity that the ellipsoids are drawn for
+PRESS, SECONDS = 0.02, 1.5  # the least force on the wall, as a share of the weight; s
 
 
 def add_wall(spec: mujoco.MjSpec, site: str, hand: np.ndarray, radius: float) -> None:
@@ -36,17 +37,22 @@ def add_wall(spec: mujoco.MjSpec, site: str, hand: np.ndarray, radius: float) ->
     )
 
 
-def lean(robot: sf.Robot, hand: np.ndarray, radius: float) -> sim.Recording:
+def lean(robot: sf.Robot, hand: np.ndarray, radius: float) -> sim.Simulation:
     site, still = robot.hands[0].site, [robot.torso, *(foot.site for foot in robot.feet)]
     start = postures.find_posture(
         robot.model, robot.stance, [postures.FrameTarget(site, hand)], hold=still
     )
     hand = rigid_body.pose(robot.model, rigid_body.evaluate(robot.model, start.qpos), site)[0]
     ball = sf.PointContact(site, radius=radius, normal=NORMAL)
-    ball.min_force = 0.02 * 9.81 * robot.mass
+    ball.min_force = PRESS * 9.81 * robot.mass
     balancer = sf.Balancer(robot, dt=0.004, stabiliser="multi-contact", contacts=[ball])
     wall = functools.partial(add_wall, site=site, hand=hand, radius=radius)
-    return sim.Simulation(robot, balancer, qpos=start.qpos, scenery=wall, record_every=5).run(1.5)
+    sensors = sim.Sensors(hand_wrenches=True)
+    simulation = sim.Simulation(
+        robot, balancer, qpos=start.qpos, scenery=wall, sensors=sensors, record_every=5
+    )
+    simulation.run(SECONDS)
+    return simulation
 
 
 def draw_ellipsoids(
@@ -62,7 +68,9 @@ def draw_ellipsoids(
     caption = f"Where each limb's end goes in a second at {SPEED:g} rad/s, from the side and front."
     with page.plot(caption, columns=2, height=4.5, sharey=True) as panels:
         for axes, heading in zip(panels, (0.0, math.pi / 2), strict=True):
-            views.stick_diagram(axes, robot, recording, start=recording.time[-1], heading=heading)
+            views.stick_diagram(
+                axes, robot, recording, start=data.time, end=data.time, heading=heading
+            )
         for (name, limb), color in zip(limbs.items(), ("red", "purple", "sky"), strict=True):
             dofs = [robot.model.joint(joint).dofadr[0] for joint in limb.joints]
             J = rigid_body.jacobian(robot.model, data, limb.site)[:3, dofs]
@@ -82,8 +90,14 @@ def run(robot: sf.Robot | None = None) -> Result:
         raise sf.InputError(f"this demo needs two hands and two feet, which {robot.name} lacks")
     model = robot.model
     height = rigid_body.center_of_mass(model, rigid_body.evaluate(model, robot.stance))[2]
-    recording = lean(robot, height * HAND, height * BALL)
-    data = rigid_body.evaluate(model, recording.qpos[-1])
+    verdict = Verdict(
+        "The robot rests with a hand pressed on a wall, which widens the region where it can rest.",
+        physics=["The hand holds a massless ball. The ball and the wall touch only each other."],
+    )
+    recording = verdict.record("The robot", lean(robot, height * HAND, height * BALL))
+    row = 0 if recording.failed else -1  # a fallen robot has no region
+    data = rigid_body.evaluate(model, recording.qpos[row])
+    data.time = recording.time[row]
     feet = [Patch.at(model, data, foot.site, foot.polygon) for foot in robot.feet]
     centre = Patch.at(model, data, robot.hands[0].site, normal=NORMAL)
     touch = centre.position - height * BALL * NORMAL
@@ -97,8 +111,8 @@ def run(robot: sf.Robot | None = None) -> Result:
     }
     page = views.Page(
         f"Where {robot.name} can rest",
-        summary="The CoM can stay anywhere above the static stability region. A hand on a wall "
-        "extends it far beyond the feet, but the arm's motors can use only part of that.",
+        summary="The CoM can stay anywhere above the static stability region. It is drawn for the "
+        f"posture at {recording.time[row]:.1f} s, with the hand on the wall and without.",
         tags=["simulation", "true state"],
     )
     with page.plot("The static stability region, from above.", height=4.5) as axes:
@@ -108,7 +122,7 @@ def run(robot: sf.Robot | None = None) -> Result:
             axes.fill(*foot.vertices.T[:2], fill=False, edgecolor=views.COLORS["ink"])
         axes.axvline(touch[0], color=views.COLORS["grey"], label="wall")
         axes.plot(*touch[:2], "o", color=views.COLORS["red"], label="hand")
-        axes.plot(*recording.com[-1, :2], "+", color=views.COLORS["ink"], label="CoM")
+        axes.plot(*recording.com[row, :2], "+", color=views.COLORS["ink"], label="CoM")
         axes.set(aspect="equal", xlabel="forward (m)", ylabel="left (m)")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     areas = {name: region.area for name, region in regions.items()}
@@ -116,5 +130,11 @@ def run(robot: sf.Robot | None = None) -> Result:
     page.heading("Manipulability")
     measures = draw_ellipsoids(page, robot, recording, data)
     page.table(["Limb", "Manipulability of its position (m³)"], measures.items())
-    figures = {"areas_m2": areas, "manipulability_m3": measures}
-    return Result(page, figures, recording=recording, ok=not recording.failed)
+    force = np.linalg.norm(recording.extras["hand_wrenches"][:, 0, :3], axis=1)
+    settled, (_, usable, alone) = recording.time > SECONDS / 2, areas.values()
+    verdict.at_least("Force on the wall", force[settled], PRESS / 2 * 9.81 * robot.mass, "N")
+    speed = np.linalg.norm(recording.com_velocity[settled], axis=1)
+    verdict.at_most("The CoM's speed, once settled", speed, 0.02, "m/s")
+    verdict.at_least("The region within the torque limits, over the feet's", usable / alone, 1.2)
+    figures = {"areas_m2": areas, "manipulability_m3": measures, "hand_force_n": float(force[-1])}
+    return Result(page, figures, recording=recording, verdict=verdict)

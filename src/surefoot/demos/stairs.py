@@ -4,7 +4,7 @@ import math
 
 import surefoot as sf
 from surefoot import views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.demos._crossing import cross, scale_for
 from surefoot.sim import Stairs
 
@@ -55,4 +55,7 @@ def run(robot: sf.Robot | None = None) -> Result:
         "time_s": recording.end_time,
         "peak_load_weights": crossing.peak_load,
     }
-    return Result(page, figures, recording=recording, ok=crossing.crossed)
+    verdict = Verdict("The robot climbs the stairs, comes down again, and is left standing.")
+    crossing.judge(verdict, "The robot")
+    verdict.at_least("Both feet climbed", climbed, (COUNT - 0.5) * stairs.rise, "m")
+    return Result(page, figures, recording=recording, verdict=verdict)

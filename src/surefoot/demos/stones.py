@@ -11,7 +11,7 @@ import numpy as np
 import surefoot as sf
 from surefoot import sim, views
 from surefoot.control import Kinematics
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.walking import Foothold, FootstepWalker
 
 # For a centre of mass 0.9 m high: each stone's x, how far it is off the foot's line, and its top.
@@ -60,7 +60,9 @@ def run(robot: sf.Robot | None = None) -> Result:
     stones = Stones(tuple(map(tuple, tops)), (X, Y))
     simulation = sim.Simulation(robot, walker, terrain=stones, timestep=0.002)
     simulation.run(20, until=lambda _: walker.status.phase == "standing")
-    recording = simulation.run(0.5)
+    simulation.run(0.5)
+    verdict = Verdict("Every sole lands wholly on its stone.")
+    recording = verdict.record("The robot", simulation)
 
     # A foot is measured once it has the weight: at the next lift-off, or else at the end.
     lifts = np.flatnonzero(np.diff((recording.phase == "swing").astype(int)) > 0)
@@ -70,12 +72,9 @@ def run(robot: sf.Robot | None = None) -> Result:
     misses = np.linalg.norm(landed - tops[: len(landed)], axis=1)
     page = views.Page(
         "Stepping stones",
-        summary=f"The robot {robot.name} crosses {len(tops)} stones, each "
+        summary=f"The robot {robot.name} is to cross {len(tops)} stones, each "
         f"{100 * tolerance:.1f} cm larger than its sole all round. It is told where they are.",
         tags=["simulation", "true state"],
-    )
-    page.facts(
-        {"Outcome": str(recording.outcome), "Worst landing": f"{1000 * misses.max():.1f} mm"}
     )
     with page.plot("From above and from the side", rows=2, height=5, sharex=True) as (above, side):
         for x, y, z in tops:
@@ -92,5 +91,6 @@ def run(robot: sf.Robot | None = None) -> Result:
     rows = [[i + 1, 100 * tops[i, 2], 1000 * miss] for i, miss in enumerate(misses)]
     page.table(["Stone", "Height (cm)", "Miss (mm)"], rows)
     figures = {"landings": len(misses), "worst_miss_m": float(misses.max()), "fell": recording.fell}
-    ok = not recording.failed and len(misses) == len(tops) and misses.max() < tolerance
-    return Result(page, figures, recording=recording, ok=bool(ok))
+    verdict.at_least("Landings", len(misses), len(tops))
+    verdict.at_most("The worst, from its stone's middle", misses, tolerance, "m")
+    return Result(page, figures, recording=recording, verdict=verdict)

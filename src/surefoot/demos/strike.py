@@ -11,7 +11,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import sim, views
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.manipulation import Strike, Striker, measure_arm, plan_strike
 
 TARGET = np.array([0.74, 0, -0.55])  # of the hand, in arms' lengths from the shoulder
@@ -38,7 +38,7 @@ def add_block(spec: mujoco.MjSpec, robot: sf.Robot, target: np.ndarray) -> None:
 
 def chop(
     robot: sf.Robot, strike: Strike, target: np.ndarray
-) -> tuple[sim.Recording, np.ndarray, np.ndarray]:
+) -> tuple[sim.Simulation, np.ndarray, np.ndarray]:
     """The run, the time from the planned impact, and the force on the hand."""
     striker = Striker(robot, strike, dt=0.001)
     scenery = functools.partial(add_block, robot=robot, target=target)
@@ -46,7 +46,7 @@ def chop(
     simulation = sim.Simulation(robot, striker, scenery=scenery, sensors=sensors)
     recording = simulation.run(striker.impact_time + 1)
     force = np.linalg.norm(recording.extras["hand_wrenches"][:, 1, :3], axis=1)
-    return recording, recording.time - striker.impact_time, force
+    return simulation, recording.time - striker.impact_time, force
 
 
 def run(robot: sf.Robot | None = None) -> Result:
@@ -59,6 +59,13 @@ def run(robot: sf.Robot | None = None) -> Result:
         f"{SPEED_SCALE:.0%} of its joints' speed limits. The plain blow is the hardest in the "
         "posture nearest the stance. The simulated impulse is that of the first contact alone.",
         tags=["simulation", "true state"],
+    )
+    verdict = Verdict(
+        "The optimised posture strikes harder, and each impulse is near its prediction.",
+        physics=[
+            "The block is frictionless and fixed, and only a massless glove touches it.",
+            f"That contact is stiff, with a time constant of {1000 * CONTACT_TIME:g} ms.",
+        ],
     )
     figures = {}
     with page.plot("The blow, and the pressure between heel and toe (dotted)", columns=2) as (
@@ -76,7 +83,8 @@ def run(robot: sf.Robot | None = None) -> Result:
                 clearance=1.7 * GLOVE * arm.length,
                 optimise_posture=name == "optimised",
             )
-            recording, time, force = chop(robot, strike, target)
+            simulation, time, force = chop(robot, strike, target)
+            recording = verdict.record(f"The {name} blow", simulation)
             first = int(np.argmax(force > 0))
             last = first + int(np.argmin(force[first:] > 0))
             figures[name] = {
@@ -103,9 +111,8 @@ def run(robot: sf.Robot | None = None) -> Result:
     ]
     page.table(["Blow", *header, "Fell"], [[name, *row.values()] for name, row in figures.items()])
     gain = figures["optimised"]["simulated_n_s"] / max(figures["plain"]["simulated_n_s"], 1e-9)
-    page.facts({"Optimised over plain": f"{gain:.2f}"})
-    ok = gain >= 1.5 and all(
-        not row["fell"] and abs(row["simulated_n_s"] / row["predicted_n_s"] - 1) < 0.2
-        for row in figures.values()
-    )
-    return Result(page, figures | {"gain": gain}, recording=recording, ok=ok)
+    verdict.at_least("Optimised over plain", gain, 1.5)
+    for name, row in figures.items():
+        off = abs(row["simulated_n_s"] / row["predicted_n_s"] - 1)
+        verdict.at_most(f"The {name} blow, off its prediction", off, 0.2, "share")
+    return Result(page, figures | {"gain": gain}, recording=recording, verdict=verdict)

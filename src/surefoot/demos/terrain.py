@@ -4,8 +4,8 @@ import math
 
 import surefoot as sf
 from surefoot import views
-from surefoot.demos import Result
-from surefoot.demos._crossing import cross, scale_for
+from surefoot.demos import Result, Verdict
+from surefoot.demos._crossing import cross, report, scale_for
 from surefoot.sim import Bumps, Flat, Slope, Step, Terrain
 
 SPEED = 0.3  # m/s, at full size
@@ -37,28 +37,9 @@ def run(robot: sf.Robot | None = None) -> Result:
 
     page = views.Page(
         "Ground that it is not told about",
-        summary=f"{robot.name} walks {distance:.1f} m at {speed:.2f} m/s over each ground, then "
-        "stops. A step ends when the foot finds the ground, however early or late that is.",
+        summary=f"{robot.name} is to walk {distance:.1f} m at {speed:.2f} m/s over each ground, "
+        "then stop. A step ends when the foot finds the ground, however early or late that is.",
         tags=["simulation", "true state"],
     )
-    page.table(
-        ["Ground", "Result", "Time (s)", "Steps", "Sideways (cm)", "Peak load (weights)"],
-        [
-            [
-                name,
-                each.outcome,
-                f"{each.recording.end_time:.1f}",
-                len(each.recording.steps),
-                f"{100 * abs(each.recording.com[-1, 1]):.1f}",
-                f"{each.peak_load:.1f}",
-            ]
-            for name, each in crossings.items()
-        ],
-        caption="One run each. To count successes over many seeds, write a study.",
-    )
-    for name, each in crossings.items():
-        each.draw(page, robot, name.capitalize())
-    failed = [each for each in crossings.values() if not each.crossed]
-    shown = (failed or list(crossings.values()))[0]
-    figures = {name: each.outcome for name, each in crossings.items()}
-    return Result(page, figures, recording=shown.recording, ok=not failed)
+    verdict = Verdict("The robot crosses every ground, and is left standing.")
+    return report(page, verdict, robot, crossings)

@@ -6,7 +6,7 @@ import numpy as np
 
 import surefoot as sf
 from surefoot import studies
-from surefoot.demos import Result
+from surefoot.demos import Result, Verdict
 from surefoot.studies import SIMULATORS, Convergence, Pendulum, convergence
 from surefoot.views import COLORS, Page, compass
 
@@ -31,7 +31,15 @@ def run(robot: sf.Robot | None = None) -> Result:
     show_integrators(page, found)
     limits = push_limits(robot, pendulum)
     ratios = show_limits(page, pendulum, limits)
-    orders_hold = all(np.abs(c.orders - c.expected).max() < ORDER_TOLERANCE for c in found.values())
+    verdict = Verdict(
+        "Each integrator converges at its order, and the full robot's push limit is near the "
+        "pendulum's."
+    )
+    for name, each in found.items():
+        off = np.abs(each.orders - each.expected)
+        verdict.at_most(f"{name}: its order, off {each.expected}", off, ORDER_TOLERANCE)
+    verdict.at_least("Least push limit, over the pendulum's", ratios, PLAUSIBLE[0])
+    verdict.at_most("Greatest push limit, over the pendulum's", ratios, PLAUSIBLE[1])
     figures = {
         "observed_order": {name: float(each.orders[0]) for name, each in found.items()},
         "simulator_error_at_1_ms_m": float(found[SIMULATORS].errors[-1, 0]),
@@ -40,8 +48,7 @@ def run(robot: sf.Robot | None = None) -> Result:
             way: pendulum.push_limit(np.radians(angle)) for way, angle in WAYS.items()
         },
     }
-    plausible = all(PLAUSIBLE[0] < ratio < PLAUSIBLE[1] for ratio in ratios)
-    return Result(page, figures, ok=orders_hold and plausible)
+    return Result(page, figures, verdict=verdict)
 
 
 def show_integrators(page: Page, found: dict[str, Convergence]) -> None:

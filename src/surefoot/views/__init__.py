@@ -11,6 +11,7 @@ from surefoot.views._video.film import write_video
 # For Surefoot's other packages. What is not in `__all__` is not public.
 from surefoot.views._live.server import serve as serve
 from surefoot.views._live.session import Session as Session
+from surefoot.views._plots import smoothed as smoothed
 from surefoot.views._report.check import check_page as check_page
 from surefoot.views._report.check import counted as counted
 from surefoot.views._report.check import summary_rows as summary_rows
