@@ -67,9 +67,10 @@ def test_it_crosses_gentle_ground_that_it_is_not_told_about(humanoid, ground):
     walker.set_gait(speed=1)
     run = simulation.run(14, until=lambda _: simulation.data.qpos[0] > 1.0)
     assert run.outcome == "stopped"
-    for foot, _, row in run.steps[:-1]:
-        x, y, z = run.sole_positions[row + 25, foot]
-        assert z == pytest.approx(ground.height(x, y), abs=0.006) and abs(z) > 5e-4
+    rows = np.flatnonzero(run.phase == "leg_stretching")
+    stance = run.sole_positions[rows, run.loads[rows].argmax(axis=1)]
+    assert stance[:, 2] == pytest.approx([ground.height(x, y) for x, y, _ in stance], abs=0.005)
+    assert np.ptp(stance[:, 2]) > 0.002
 
 
 def test_each_hand_follows_the_opposite_heel(humanoid, experiments):
