@@ -45,7 +45,7 @@ class Cluster:
         self._put_off: list[Trial] = []
         self._suspects: set[int] = set()
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._threads, self._counted = 0, -_RECOUNT
+        self._threads, self._counted = 1, -_RECOUNT
         try:
             self._client = distributed.Client(address, timeout=_CONNECTING, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -57,16 +57,20 @@ class Cluster:
     def check(self) -> None:
         with self._explained():
             self._client.register_plugin(_Outpost(self._bundle), name=self._name)
-            if not self._client.nthreads():
-                warnings.warn(f"{self._address} has no workers yet; waiting for one", stacklevel=1)
+            self._count_threads()
             self._client.submit(_work, self._name, None, pure=False).result()
 
     def room(self) -> int:
-        if self._jobs is None and time.monotonic() > self._counted + _RECOUNT:
+        if time.monotonic() > self._counted + _RECOUNT:
             with self._explained():
-                self._threads = sum(self._client.nthreads().values())
-            self._counted = time.monotonic()
+                self._count_threads()
         return (self._jobs or 2 * self._threads + 1) - len(self._running)
+
+    def _count_threads(self) -> None:
+        before, self._threads = self._threads, sum(self._client.nthreads().values())
+        if not self._threads and before:
+            warnings.warn(f"{self._address} has no workers; waiting for one", stacklevel=1)
+        self._counted = time.monotonic()
 
     def submit(self, trial: Trial) -> None:
         with self._explained():

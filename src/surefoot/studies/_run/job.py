@@ -109,7 +109,7 @@ def environment() -> dict[str, str]:
     """The versions that a result may depend on."""
     return {
         "surefoot": surefoot.__version__,
-        "surefoot's sources": sources_digest()[:12],
+        "surefoot_sources": sources_digest()[:12],
         **{name: metadata.version(name) for name in ("mujoco", "numpy", "scipy")},
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",

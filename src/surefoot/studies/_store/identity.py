@@ -71,7 +71,8 @@ def first_difference(before: Any, now: Any, key: str = "") -> str | None:
             for name in names
         )
         return next(filter(None, inner), None)
-    return None if before == now else f"{key} was {before!r:.200}, and is now {now!r:.200}"
+    was, is_now = ("not given" if each is None else f"{each!r:.200}" for each in (before, now))
+    return None if before == now else f"{key} was {was}, and is now {is_now}"
 
 
 def _format_1_hash(function: Any) -> str:
