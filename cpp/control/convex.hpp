@@ -7,14 +7,21 @@ namespace surefoot {
 
 // The convex hull of some points, placed in the world. Its origin lies within it.
 struct Hull {
-  using Points = Eigen::Matrix<double, Eigen::Dynamic, 3>;
+  static constexpr int kMostPoints = 128;
+  using Points = Eigen::Matrix<double, Eigen::Dynamic, 3>;  // in whole lanes: repeat one to fill up
 
-  // Its furthest point in a direction.
-  Vector3 support(const Vector3& direction) const;
+  // The index of its furthest point in a direction.
+  int support(const Vector3& direction) const;
+  Vector3 point(int index) const { return origin + axes * points->row(index).transpose(); }
 
   const Points* points;
   Vector3 origin;
   Matrix3 axes;
+};
+
+// The points of each hull that were nearest on an earlier call. A search from them is short.
+struct Witnesses {
+  int count = 0, points[4][2];
 };
 
 struct Nearest {
@@ -27,6 +34,6 @@ struct Nearest {
 double gap_along(const Hull& first, const Hull& second, const Vector3& normal);
 
 // Exact for hulls that are apart. For those that overlap it is a way out, but not the shortest.
-Nearest nearest(const Hull& first, const Hull& second);
+Nearest nearest(const Hull& first, const Hull& second, Witnesses* earlier = nullptr);
 
 }  // namespace surefoot

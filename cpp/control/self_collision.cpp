@@ -39,12 +39,16 @@ class SelfCollision : public Term {
     const int shapes = static_cast<int>(given.numbers("bodies").size());
     for (int i = 0, first = 0; i < shapes; ++i) {
       const int count = given.index("counts", static_cast<int>(points.rows()) - first + 1, i);
-      if (count == 0) throw std::invalid_argument("a shape needs a point");
+      if (count == 0 || count > Hull::kMostPoints)
+        throw std::invalid_argument("a shape has no points, or too many");
       Shape& shape = shapes_.emplace_back();
       shape.body = given.index("bodies", sizes.bodies, i);
       shape.radius = given.numbers("radii").at(i);
       shape.centre = points.middleRows(first, count).colwise().mean();
-      shape.points = points.middleRows(first, count).rowwise() - shape.centre.transpose();
+      shape.points.resize((count + kLane - 1) / kLane * kLane, 3);
+      for (int row = 0; row < shape.points.rows(); ++row) {
+        shape.points.row(row) = points.row(first + row % count) - shape.centre.transpose();
+      }
       shape.extent = shape.points.rowwise().norm().maxCoeff();
       first += count;
     }
@@ -53,7 +57,7 @@ class SelfCollision : public Term {
     for (int i = 0; i < static_cast<int>(margins.size()); ++i) {
       pairs_.push_back(
           {given.index("pairs", shapes, 2 * i), given.index("pairs", shapes, 2 * i + 1)});
-      details_.push_back({margins[i]});
+      details_.push_back({margins[i], {}});
     }
     found_.reserve(2 * pairs_.size());
   }
@@ -85,6 +89,7 @@ class SelfCollision : public Term {
  private:
   // A pair that may still close with this share of `braking` needs no row yet.
   static constexpr double kHarmless = 0.25;
+  static constexpr double kDoubt = 1e-4;     // m: more than a search depends on where it starts
   static constexpr double kTilt = 0.05;      // rad: sides that are nearer to parallel get two rows
   static constexpr double kDistinct = 0.25;  // of a shape's extent, between those rows' points
 
@@ -96,6 +101,10 @@ class SelfCollision : public Term {
     Hull::Points points;
     Hull hull;
     Vector6 twist;
+
+    Vector3 velocity(const Vector3& point) const {
+      return twist.head<3>() + twist.tail<3>().cross(point - hull.origin);
+    }
   };
   struct Pair {
     int first, second;
@@ -103,7 +112,7 @@ class SelfCollision : public Term {
   };
   struct Detail {
     double most_margin;
-    Vector3 axis = Vector3::UnitX();  // that last parted them, in the first's axes
+    Witnesses witnesses;
   };
   struct Found {
     int index;
@@ -141,7 +150,7 @@ class SelfCollision : public Term {
             Vector3::Zero()};
   }
 
-  // Tries ever dearer bounds on the distance, and last measures it.
+  // Tries ever dearer bounds on the distance, and last measures it afresh.
   void examine(const Assembly& assembly, int index) {
     Pair& pair = pairs_[index];
     Detail& detail = details_[index];
@@ -155,10 +164,12 @@ class SelfCollision : public Term {
       return harmless(assembly, pair.least - margin, -fastest);
     };
     if (clears(apart.norm() - a.extent - b.extent - radii)) return;
-    if (clears(gap_along(a.hull, b.hull, a.hull.axes * detail.axis) - radii)) return;
+    const Nearest guess = nearest(a.hull, b.hull, &detail.witnesses);
+    pair.least = guess.distance - radii - kDoubt;
+    const double speed =
+        guess.normal.dot(a.velocity(guess.points[0]) - b.velocity(guess.points[0]));
+    if (harmless(assembly, pair.least - margin, speed - kDoubt * p_.barrier.rate)) return;
     const Nearest where = nearest(a.hull, b.hull);
-    detail.axis = a.hull.axes.transpose() * where.normal;
-    if (clears(gap_along(a.hull, b.hull, where.normal) - radii)) return;
     const auto keep = [&](const Nearest& each) {
       const double room = each.distance - radii - margin;
       if (harmless(assembly, room, separating(assembly, index, each).speed)) return false;

@@ -96,7 +96,7 @@ class SelfCollisionAvoidance(Task):
 
 
 class LimbAvoidance(SelfCollisionAvoidance):
-    """Leaves out the pairs within one limb, which its joints' ranges are there to keep apart."""
+    """Leaves out the pairs within a leg and the pelvis, which balance needs, and within a hand."""
 
     __slots__ = ()
 
@@ -104,7 +104,7 @@ class LimbAvoidance(SelfCollisionAvoidance):
         model, hulls = robot.model, hulls_of(robot)
         legs = [[int(model.joint(name).bodyid[0]) for name in foot.joints] for foot in robot.feet]
         arms = [[int(model.joint(name).bodyid[0]) for name in hand.joints] for hand in robot.hands]
-        limbs = [set(arm[:1]) for arm in arms] + [set(leg[:1]) for leg in legs]
+        limbs = [set(arm[-1:]) for arm in arms] + [set(leg[:1]) for leg in legs]
         for body in range(1, model.nbody):
             for limb in limbs:
                 if model.body_parentid[body] in limb:
