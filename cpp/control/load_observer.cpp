@@ -53,7 +53,9 @@ class LoadObserver : public Term {
     // For each hand: whether to make up for its load; a direction along which it presses, or zero;
     // and the force that it is to meet along that.
     double busy[2], normals[6], presses[2];
-    double hands[12];        // the wrench on each
+    double shed[2];    // above zero its estimate stands still, and this share of it is left out
+    double palms[6];   // unless zero: the point in its frame at which a force alone is taken to act
+    double hands[12];  // the wrench on each
     double body[kChannels];  // the lasting wrench on the pelvis, then the torques on the waist
     double trust;            // the share of those that is made up for
     double total[6];         // all that is made up for, about the CoM and smoothed
@@ -62,6 +64,7 @@ class LoadObserver : public Term {
     void declare(Fields& f) const {
       f.add(common).add("elapsed", elapsed).add("heeds", heeds);
       f.add("busy", busy).add("normals", normals);
+      f.add("shed", shed).add("palms", palms);
       f.add("presses", presses).add("hands", hands).add("body", body).add("trust", trust);
       f.add("total", total).add("age", age).add("bin_age", bin_age).add("bin_time", bin_time);
       f.add("bin", bin).add("bins", bins).add("median", median);
@@ -184,6 +187,12 @@ class LoadObserver : public Term {
     p_.trust = share * share * (3 - 2 * share);
   }
 
+  Frame palm(std::size_t side) const {
+    Frame frame = arms_[side].end;
+    frame.offset += frame.rotation * Vector3(p_.palms + 3 * side);
+    return frame;
+  }
+
   bool at_stop(const Assembly& assembly, int index) const {
     const Joint& joint = assembly.joints[index];
     const double q = assembly.dynamics.mj.qpos[joint.qpos];
@@ -194,14 +203,15 @@ class LoadObserver : public Term {
   void estimate_hand(const Assembly& assembly, std::size_t side, double force, double moment) {
     const Dynamics& dynamics = assembly.dynamics;
     const Limb& arm = arms_[side];
-    const Vector3 point = dynamics.pose(arm.end).position;
+    const Vector3 point = dynamics.pose(palm(side)).position;
     Map6 wrench(p_.hands + 6 * side);
     Matrix6 normal = Matrix6::Zero();
     Vector6 pull = Vector6::Zero();
     normal.diagonal().head<3>().setConstant(std::pow(kTorque * height_ / kUnknown, 2));
     normal.diagonal().tail<3>().setConstant(std::pow(kTorque / kUnknown / kHandLever, 2));
     // An arm of few joints cannot tell a moment from a force, and takes it for a force.
-    const int felt = arm.joints.size() < 6 ? 3 : 6;
+    const int felt = arm.joints.size() < 6 || !Vector3(p_.palms + 3 * side).isZero(0) ? 3 : 6;
+    wrench.tail(6 - felt).setZero();
     for (int index : arm.joints) {
       if (at_stop(assembly, index)) continue;
       const int dof = assembly.joints[index].dof;
@@ -210,6 +220,7 @@ class LoadObserver : public Term {
       normal += axis * axis.transpose();
       pull += axis * (left_[dof] - axis.dot(wrench));
     }
+    if (p_.shed[side] > 0) pull.setZero();
     const Vector6 change = normal.llt().solve(pull);
     const double most = kMostPush * weight_;
     wrench.head<3>() = shortened(wrench.head<3>() + force * change.head<3>(), most);
@@ -299,10 +310,10 @@ class LoadObserver : public Term {
     };
     for (std::size_t side = 0; side < arms_.size(); ++side) {
       if (!p_.heeds || !p_.busy[side]) continue;
-      Vector6 wrench(p_.hands + 6 * side);
+      Vector6 wrench = (1 - p_.shed[side]) * Vector6(p_.hands + 6 * side);
       const Vector3 normal(p_.normals + 3 * side);
       wrench.head<3>() += normal * (p_.presses[side] - normal.dot(wrench.head<3>()));
-      apply(arms_[side].end, wrench);
+      apply(palm(side), wrench);
     }
     if (p_.trust > 0) apply(pelvis_, p_.trust * Vector6(p_.body));
     for (std::size_t i = 0; i < waist_.size(); ++i) {

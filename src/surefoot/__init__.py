@@ -36,7 +36,7 @@ from surefoot.control import (
     check_derivatives,
 )
 from surefoot.errors import InputError, SurefootError
-from surefoot.humanoid import Humanoid
+from surefoot.humanoid import Humanoid, Pose
 from surefoot.robot import Robot
 from surefoot.walking import Walker
 
@@ -65,6 +65,7 @@ __all__ = [
     "ObstacleAvoidance",
     "OrientationTask",
     "PointContact",
+    "Pose",
     "PoseTask",
     "PositionTask",
     "PostureTask",

@@ -14,8 +14,10 @@ from surefoot.body._behaviour import phase_of as phase_of
 from surefoot.body._body import Body as Body
 from surefoot.body._body import Skill as Skill
 from surefoot.body._clock import Clock as Clock
+from surefoot.body._hands import turn_of as turn_of
 from surefoot.body._measure import anatomy_of as anatomy_of
 from surefoot.body._measure import biped_of as biped_of
+from surefoot.body._pose import Pose as Pose
 from surefoot.body._ranks import ALL_LIMITS as ALL_LIMITS
 from surefoot.body._ranks import LIMITS as LIMITS
 from surefoot.body._ranks import Levels as Levels

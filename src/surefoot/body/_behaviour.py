@@ -5,7 +5,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from surefoot.body._body import Body
+from surefoot.body._pose import Pose
 from surefoot.control import Command, State
+from surefoot.errors import InputError
 from surefoot.robot import Robot
 
 
@@ -39,11 +41,17 @@ class Reaching(Behaviour):
 
     def reach(self, *, left: ArrayLike | None = None, right: ArrayLike | None = None) -> None:
         """Move hands to world points (3,), as far as they can go. One left out is unchanged."""
-        self._body.hands.reach(left, right)
+        self._body.hands.reach(_point(left), _point(right), "world")
 
     def release(self, *hands: str) -> None:
         """Let "left", "right" or, by default, both hands go free again."""
         self._body.hands.release(hands)
+
+
+def _point(given: Any) -> Any:
+    if isinstance(given, Pose):
+        raise InputError("only a Humanoid turns its hands to a Pose: give this one its position")
+    return given
 
 
 def body_of(behaviour: Behaviour) -> Body:

@@ -8,6 +8,7 @@ from surefoot._geometry import hull_of, margin_within
 from surefoot.body._anatomy import Anatomy
 from surefoot.body._handover import Handover
 from surefoot.body._hands import Hands
+from surefoot.body._joint_orders import JointOrders
 from surefoot.body._loads import FeltLoads
 from surefoot.body._posture import Posture
 from surefoot.body._ranks import RankTable
@@ -80,6 +81,7 @@ class Body:
     senses: Senses
     targets: Targets
     hands: Hands
+    joints: JointOrders
     posture: Posture
     felt: FeltLoads
     skill: Skill
@@ -101,17 +103,23 @@ class Body:
         loads: Sequence[Load] = (),
         estimate_loads: bool = False,
         avoid_self_collision: bool = False,
+        dexterous: bool = False,
         **options: Any,
     ) -> None:
-        """It starts in the first of `skills`. `options` are the controller's."""
+        """It starts in the first of `skills`. `options` are the controller's.
+
+        A `dexterous` one takes hand poses in any frame, and orders for its joints.
+        """
         self.anatomy, self._skills = anatomy, list(skills)
         self.felt, self.posture = FeltLoads(anatomy, estimate_loads), Posture(anatomy)
+        self.joints = JointOrders(anatomy, self.felt, dt)
         self.whole_body = WholeBody(
             anatomy,
             skills[0].table,
             dt,
             [*loads, self.felt.observer],
             avoid_self_collision,
+            self.joints.task if dexterous else None,
             options,
         )
         for skill in skills[1:]:
@@ -119,7 +127,7 @@ class Body:
         self.controller = self.whole_body.controller
         self.senses = Senses(self.controller.kinematics, anatomy, dt, list(loads))
         self.targets = Targets(anatomy)
-        self.hands = Hands(anatomy, self.controller.kinematics, self.targets)
+        self.hands = Hands(anatomy, self.senses, self.targets, self.felt, self.posture)
         self.reset()
 
     def reset(self) -> None:
@@ -131,6 +139,8 @@ class Body:
         self.senses.reset()
         self.targets.clear()
         self.hands.release(())
+        self.hands.leaning = False
+        self.joints.release(list(self.joints.springs))
         self.posture.reset()
         self.felt.reset()
         self.ticked = self.fallen = self.stopped = False
@@ -182,6 +192,8 @@ class Body:
             self._handover = None
         if self.hands.busy:
             self.hands.aim(self._arms_alone)
+        if self.joints.springs:
+            self.joints.aim(senses)
         senses.last = command = self.whole_body.solve(targets)
         return command
 

@@ -1,171 +1,153 @@
-"""Where the hands are told to go, and the motions that take them there."""
+"""The hands' orders, whatever the skill."""
 
 import math
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from surefoot._arguments import finite_array, unknown_name
-from surefoot._geometry import clip
+from surefoot._geometry import Turn, Vec, vec_at
 from surefoot.body._anatomy import Anatomy, ArmReach
+from surefoot.body._hand import Hand
+from surefoot.body._loads import FeltLoads
+from surefoot.body._pose import Pose
+from surefoot.body._posture import Posture
 from surefoot.body._roles import SIDES
+from surefoot.body._senses import Senses
 from surefoot.body._shortfall import Shortfall
-from surefoot.body._targets import HandTarget, Numbers, Targets
-from surefoot.control import FrameReader, Kinematics
+from surefoot.body._targets import Targets
 from surefoot.errors import InputError
 
-_STRETCH: float = 0.95  # share of the arm's length beyond which a target would pull the trunk over
-_CARRIED: float = 0.1  # share of that length beyond it, by which a hand moves with its shoulder
-_NEAR: float = 0.05  # in legs: the error at which a hand has lost half of its weight
-_LEAST_EFFORT: float = 0.05
+FRAMES = ("world", "heading", "torso")
 _SLACK: float = 0.25  # share of the posture's frequency that is left to a busy arm
-_REACHED: float = 0.02  # share of the CoM's height within which a hand is at its goal
-_STALLED: float = 0.02  # in sqrt(g z): a hand that closes on its goal more slowly has stopped
-# In what the reader gives: where the shoulder's numbers start, and the hand's.
-_SHOULDER: int = 9
-_HAND: int = 27
+_POSED_SLACK: float = 0.7  # with a whole pose, which leaves only the elbow to keep down
 
 
 class Hands:
-    """Keeps the hands' goals, and writes their targets.
+    """Checks and keeps the orders, and has each hand write its target.
 
     Attributes:
         busy: Whether any hand has a goal.
-        jump: The furthest that the last call moved a goal, in m; infinite for one new or let go.
+        jump: The furthest that the last call moved a goal, in m; infinite for a new one.
+        leaning: The body stoops for any goal that is nearly in reach, and not only for low ones.
     """
 
     busy: bool
     jump: float
+    leaning: bool
     _anatomy: Anatomy
-    _kinematics: Kinematics
+    _senses: Senses
     _targets: Targets
-    _readers: list[FrameReader]
-    _leg: float
-    _beyond: list[float]  # m by which each goal is out of its arm's reach
+    _felt: FeltLoads
+    _posture: Posture
+    _hands: list[Hand]
+    _presses: list[Any]  # for each hand a force, or `None`
 
-    def __init__(self, anatomy: Anatomy, kinematics: Kinematics, targets: Targets) -> None:
-        self._anatomy, self._kinematics, self._targets = anatomy, kinematics, targets
-        self._leg = anatomy.limbs.leg_length
-        self._readers = [
-            FrameReader(kinematics, [arm.shoulder, hand])
-            for arm, hand in zip(anatomy.arms, anatomy.robot.hands, strict=True)
+    def __init__(
+        self, anatomy: Anatomy, senses: Senses, targets: Targets, felt: FeltLoads, posture: Posture
+    ) -> None:
+        self._anatomy, self._senses, self._targets = anatomy, senses, targets
+        self._felt, self._posture = felt, posture
+        self._hands = [
+            Hand(anatomy, index, senses.kinematics, targets.hand(index))
+            for index in range(len(anatomy.arms))
         ]
-        self._beyond = [0.0] * len(anatomy.arms)
-        self.release(())
+        self._presses = [None] * len(self._hands)
+        self.busy, self.jump, self.leaning = False, 0.0, False
 
-    def reach(self, left: ArrayLike | None, right: ArrayLike | None) -> None:
-        """Give goals to the hands that are not `None`. If one is refused, nothing changes."""
-        first = () if left is None else self._point("left", left)
-        second = () if right is None else self._point("right", right)
-        self.jump = 0.0
-        if first:
-            self._set_goal(0, first)
-        if second:
-            self._set_goal(1, second)
+    def hand(self, index: int) -> Hand:
+        return self._hands[index]
 
-    def release(self, sides: tuple[str, ...]) -> None:
-        """Free the hands that are named, or all."""
-        self.jump = 0.0
-        for index in [self._index(side) for side in sides] or range(len(self._readers)):
-            self._set_goal(index, ())
-        self.busy = bool([hand for hand in self._targets.hands if hand.goal])
-
-    def aim(self, arms_alone: bool) -> None:
-        """Write each busy hand's target: its goal or, with `arms_alone`, the nearest in reach."""
-        for index in range(len(self._readers)):
-            hand = self._targets.hand(index)
-            if not hand.goal:
-                continue
-            if arms_alone:
-                self._aim_within_reach(index, hand)
-                self._slacken(self._anatomy.arms[index])
-            else:
-                hand.position, hand.effort = (*hand.goal, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0), 1.0
-                self._beyond[index] = 0.0
-
-    def shortfalls(self) -> list[Shortfall]:
-        """Of the hands whose goals are out of reach, or that are short and come no nearer."""
-        anatomy, found = self._anatomy, []
-        for index, hand in enumerate(self._targets.hands):
-            if not hand.position:
-                continue
-            values = self._readers[index].read()[_HAND : _HAND + 6]
-            gap = [goal - at for goal, at in zip(hand.goal, values, strict=False)]
-            distance = math.hypot(math.hypot(gap[0], gap[1]), gap[2])
-            closing = gap[0] * values[3] + gap[1] * values[4] + gap[2] * values[5]
-            stalled = closing < _STALLED * anatomy.com_height * anatomy.frequency * distance
-            if self._beyond[index] > 0:
-                reason = "the target is out of the arm's reach"
-            elif distance > _REACHED * anatomy.com_height and stalled:
-                reason = "balance or a limit holds the hand back"
-            else:
-                continue
-            found.append(Shortfall(f"{SIDES[index]} hand", distance, "m", reason))
-        return found
-
-    def _index(self, side: str) -> int:
+    def index(self, side: str) -> int:
         if side not in SIDES:
             raise unknown_name("hand", side, SIDES)
-        if len(self._readers) != 2:
+        if len(self._hands) != 2:
             raise InputError(f"{self._anatomy.robot.name} has no {side} hand")
         return SIDES.index(side)
 
-    def _point(self, side: str, given: Any) -> Numbers:
-        self._index(side)
+    def reach(self, left: Any, right: Any, frame: str) -> None:
+        """Give goals to the hands that are not `None`. If one is refused, nothing changes."""
+        if frame not in FRAMES:
+            raise unknown_name("frame", frame, FRAMES)
+        first = None if left is None else self.point("left", left)
+        second = None if right is None else self.point("right", right)
+        self.jump = 0.0
+        if first is not None:
+            self.set_goal(0, frame, first, turn_of(left))
+        if second is not None:
+            self.set_goal(1, frame, second, turn_of(right))
+
+    def set_goal(self, index: int, frame: str, goal: Vec, turn: Turn | None) -> None:
+        hand = self.hand(index)
+        if not hand.frame:
+            self._felt.use_hand(index, True)
+        self.jump, self.busy = max(self.jump, hand.set(frame, goal, turn)), True
+
+    def press(self, index: int, force: Vec) -> None:
+        """Push with a force, in the axes of the hand's goal. Zeros end that."""
+        self._presses[index] = force if force.length() else None
+        self._felt.press(index, (0.0, 0.0, 0.0), 0.0)
+
+    def release(self, sides: tuple[str, ...]) -> None:
+        """Free the hands that are named, or all."""
+        for index in [self.index(side) for side in sides] or range(len(self._hands)):
+            self.free(index)
+
+    def free(self, index: int) -> None:
+        self.hand(index).free()
+        self.press(index, Vec(0.0, 0.0, 0.0))
+        self._felt.use_hand(index, False)
+        self._felt.shed(index, 0.0)
+        self._felt.feel_at(index, (0.0, 0.0, 0.0))
+        self.busy = bool([hand for hand in self._hands if hand.frame])
+        self._posture.stoop_for([])
+
+    def aim(self, arms_alone: bool) -> None:
+        """Write the busy hands' targets. With `arms_alone` they go only as far as the arms do."""
+        senses, low = self._senses, []
+        for index in range(len(self._hands)):
+            hand = self.hand(index)
+            if not hand.frame:
+                continue
+            hand.aim(senses, arms_alone)
+            if arms_alone:
+                self._slacken(hand.arm, _POSED_SLACK if hand.target.orientation else _SLACK)
+            if self._presses[index] is not None:
+                force = hand.axes.apply(self._presses[index])
+                along = force.scaled(1 / force.length())
+                self._felt.press(index, (along.x, along.y, along.z), -force.length())
+            if not hand.target.on_torso:
+                low += self._posture.low_point(senses, index, hand.goal, self.leaning)
+        self._posture.stoop_for(low)
+
+    def shortfalls(self) -> list[Shortfall]:
+        found = []
+        for index, hand in enumerate(self._hands):
+            if hand.target.position:
+                found += hand.shortfalls(f"{SIDES[index]} hand")
+        return found
+
+    def point(self, side: str, given: Any) -> Vec:
+        """Of a `Pose` or of three numbers, checked."""
+        self.index(side)
+        if isinstance(given, Pose):
+            given = given.position
         try:  # three plain floats need no array, and targets may come on every tick
             x, y, z = given.tolist() if hasattr(given, "tolist") else given
             if type(x) is type(y) is type(z) is float and math.isfinite(x + y + z):
-                return x, y, z
+                return Vec(x, y, z)
         except (TypeError, ValueError):
             pass
-        return tuple(finite_array(side, given, (3,)).tolist())
+        return vec_at(finite_array(side, given, (3,)).tolist(), 0)
 
-    def _set_goal(self, index: int, goal: Numbers) -> None:
-        hand = self._targets.hand(index)
-        if goal and hand.goal:
-            moved = abs(complex(goal[0] - hand.goal[0], goal[1] - hand.goal[1]))
-            self.jump = max(self.jump, math.hypot(moved, goal[2] - hand.goal[2]))
-        elif goal or hand.goal:
-            self.jump = math.inf
-        hand.goal, self.busy = goal, True
-        if not goal:
-            hand.position, self._beyond[index] = (), 0.0
-
-    def _aim_within_reach(self, index: int, hand: HandTarget) -> None:
-        arm: ArmReach = self._anatomy.arms[index]
-        values: list[float] = self._readers[index].read()
-        goal, shoulder = complex(hand.goal[0], hand.goal[1]), _place(values, _SHOULDER)
-        goal_z: float = hand.goal[2]
-        shoulder_z: float = values[_SHOULDER + 2]
-        distance = math.hypot(abs(goal - shoulder), goal_z - shoulder_z)
-        length = _STRETCH * arm.length
-        share = length / distance if distance > length else 1.0
-        place, z = shoulder + share * (goal - shoulder), shoulder_z + share * (goal_z - shoulder_z)
-        carried = clip((distance / length - 1) / _CARRIED, 0.0, 1.0)
-        velocity, climb = carried * _place(values, _SHOULDER + 3), carried * values[_SHOULDER + 5]
-        hand.position = (
-            place.real,
-            place.imag,
-            z,
-            velocity.real,
-            velocity.imag,
-            climb,
-            0.0,
-            0.0,
-            0.0,
-        )
-        # A hand that is far off, as at a joint's limit, must not drag the body after it.
-        error = math.hypot(abs(goal - _place(values, _HAND)), goal_z - values[_HAND + 2])
-        hand.effort = max(1 / (1 + (error / (_NEAR * self._leg)) ** 2), _LEAST_EFFORT)
-        self._beyond[index] = distance - length
-
-    def _slacken(self, arm: ArmReach) -> None:
+    def _slacken(self, arm: ArmReach, slack: float) -> None:
         """With its hand held, an arm that strove for its posture would push the body about."""
-        anatomy, data, posture = self._anatomy, self._kinematics.data, self._targets.posture
+        anatomy, data, posture = self._anatomy, self._senses.kinematics.data, self._targets.posture
         angles = data.qpos[anatomy.places[arm.joints]]
-        posture[0, arm.joints] = angles + _SLACK**2 * (anatomy.posture[arm.joints] - angles)
-        posture[1, arm.joints] = (1 - _SLACK) * data.qvel[anatomy.dofs[arm.joints]]
+        posture[0, arm.joints] = angles + slack**2 * (anatomy.posture[arm.joints] - angles)
+        posture[1, arm.joints] = (1 - slack) * data.qvel[anatomy.dofs[arm.joints]]
 
 
-def _place(values: list[float], at: int) -> complex:
-    return complex(values[at], values[at + 1])
+def turn_of(given: Any) -> Turn | None:
+    if not isinstance(given, Pose):
+        return None
+    numbers: list[float] = given.quaternion.tolist()
+    return Turn(numbers[0], vec_at(numbers, 1))

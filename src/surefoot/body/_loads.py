@@ -83,13 +83,30 @@ class FeltLoads:
 
     def use_hand(self, index: int, busy: bool) -> None:
         """A busy hand's load is made up for at once."""
-        self._numbers[self.observer.place("busy")][index] = busy
+        self._numbers[self.observer.place("busy")][index : index + 1] = busy
 
     def press(self, index: int, along: Numbers, force: float) -> None:
         """Let a busy hand meet a force `along` a unit vector, whatever it feels. Zeros end that."""
         numbers, place = self._numbers, self.observer.place
-        numbers[place("normals")][3 * index : 3 * index + 3] = along
-        numbers[place("presses")][index] = force
+        if index < 2:
+            numbers[place("normals")][3 * index : 3 * index + 3] = along
+            numbers[place("presses")][index] = force
+
+    def feel_at(self, index: int, point: Numbers) -> None:
+        """Take a hand's load for a force alone, at a point in its frame. Zeros end that.
+
+        A wrist that made up for moments too would fight a flat surface that it is pressed on.
+        """
+        if index < 2:
+            self._numbers[self.observer.place("palms")][3 * index : 3 * index + 3] = point
+
+    def shed(self, index: int, share: float) -> None:
+        """Let a hand go soft, and put down this share of its load. Zero has it feel afresh."""
+        shed = self._numbers[self.observer.place("shed")]
+        if index < 2 and (share or shed[index]):
+            shed[index], at = share, self._hands + 6 * index
+            if not share:
+                self._numbers[at : at + 6] = 0
 
     def drive(self, joints: list[int]) -> None:
         """Make up for the loads on these joints, each by itself."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from surefoot._geometry import Follower, Turn, Vec, clip, euler_turn
-from surefoot.body._anatomy import Anatomy, Biped
+from surefoot._geometry import Follower, Turn, Vec, clip, euler_turn, facing, smoothstep
+from surefoot.body._anatomy import Anatomy, ArmReach, Biped
 from surefoot.body._senses import Senses
 from surefoot.body._shortfall import Shortfall
 from surefoot.body._squat import squat_of
@@ -24,6 +24,8 @@ _BACKWARDS: float = 0.3  # rad: the most pitch that way
 _FORWARDS: float = 1.4
 _ARMS: float = 0.5  # of the thighs' pitch: the arms hang that far forward, clear of the knees
 _STEPPING: float = 0.8  # the most pitch, while it steps
+_GRAIN: float = 0.01  # in arms: a low target that moves less changes nothing
+_LOW: float = 0.2  # in arms below where the hand hangs: from there on a target counts in full
 _NOTED: float = 0.005  # m or rad: a smaller shortfall is not worth a word
 
 
@@ -74,6 +76,18 @@ class Posture:
     def ask(self, orders: dict[str, float]) -> None:
         self.asked.update(orders)
         self.active = self._stale = True
+
+    def low_point(self, senses: Senses, index: int, goal: Vec, always: bool) -> list[Any]:
+        """What `stoop_for` takes for a hand's goal in the world: nothing, unless it is low."""
+        arm: ArmReach = self._anatomy.arms[index]
+        z, grain = goal.z - senses.ground, _GRAIN * arm.length
+        if self._squat is None or not (always or z < arm.hand_height):
+            return []
+        middle = (senses.foot(0).place + senses.foot(1).place) / 2
+        place = (complex(goal.x, goal.y) - middle) / facing(senses.heading) / grain
+        place, z = grain * complex(round(place.real), round(place.imag)), grain * round(z / grain)
+        need = 1.0 if always else smoothstep((arm.hand_height - z) / (_LOW * arm.length))
+        return [(index, place, z, need)]
 
     def stoop_for(self, points: list[Any]) -> None:
         """Sink and lean as far as it takes to reach these, which `Squat.stoop` describes."""
@@ -168,12 +182,11 @@ class Posture:
         needed: float = squat.least_lean(crouch, speed)
         if needed:
             pitch = max(pitch, needed)
-        least, most = squat.hip_room(crouch, pitch)
+        least, most, folded = squat.hip_room(crouch, pitch)
         roll, pelvis_roll = self._shared(asked.get("roll", 0.0), 0, _PELVIS_ROLL)
         yaw, pelvis_yaw = self._shared(asked.get("yaw", 0.0), 2, 0.0 if speed else _PELVIS_YAW)
-        low, high = squat.waist[1].tolist()
         pitch = clip(pitch, -_BACKWARDS, _STEPPING if speed else _FORWARDS)
-        pitch = clip(pitch, least + low, most + high)
+        pitch = clip(pitch, least + squat.waist[1, 0], max(folded, needed))
         self._goals = [crouch, roll, pitch, yaw, pelvis_roll, clip(pitch, least, most), pelvis_yaw]
 
     def _shared(self, angle: float, axis: int, spare: float) -> tuple[float, float]:

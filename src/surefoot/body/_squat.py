@@ -34,13 +34,14 @@ class SquatSettings:
     speeds: tuple[float, ...] = (0.1, 0.2, 0.3, 0.45)  # of a walk; beyond the last it stands tall
     stepping: float = 0.0  # how far the CoM passes the middle of a flat sole in any walk
     striding: float = 0.3  # and how much further, for each unit of speed
+    arms_out: float = 0.08  # by which the hips go back to make up for arms that reach forward
     comfortable: float = 0.88  # share of an arm's length at which a low target counts as reached
     miss: float = 0.04  # share of that length that costs as much as a whole squat
     blend: float = 0.05  # postures that cost this much more than the best still count
 
 
 _SETTINGS = SquatSettings()
-_DEPTHS, _LEANS, _FLEXIONS = 34, 57, 25
+_DEPTHS, _LEANS, _FLEXIONS = 34, 57, 50
 
 
 class Squat:
@@ -82,24 +83,27 @@ class Squat:
         shin, thigh = (self._between(each, crouch, lean) for each in (self._shin, self._thigh))
         return shin, thigh
 
-    def hip_room(self, crouch: float, lean: float) -> tuple[float, float]:
-        """The least and the most that the pelvis can then pitch."""
+    def hip_room(self, crouch: float, lean: float) -> tuple[float, float, float]:
+        """The least and the most that the pelvis can then pitch, and the most for the torso."""
         thigh = self._between(self._thigh, crouch, lean)
-        return thigh - self._hip[1], thigh - self._hip[0]
+        return thigh - self._hip[1], thigh - self._hip[0], thigh - self._fold
 
-    def stoop(self, points: list[tuple[int, complex, float]], least: float) -> tuple[float, float]:
+    def stoop(
+        self, points: list[tuple[int, complex, float, float]], least: float
+    ) -> tuple[float, float]:
         """The easiest crouch, of at least `least`, and lean that bring low points within reach.
 
-        Each is a hand's index, a place in the heading's axes from between the feet, and a height.
+        Each is a hand's index, a place in the heading's axes from between the feet, a height,
+        and the share by which it counts.
         """
         cost, need = self._effort + np.where(self._depths < least - self._depths[1], 1e6, 0), 0.0
-        for index, place, z in points:
+        for index, place, z, low in points:
             arm, (across, shoulders) = self._biped.arms[index], self._shoulders[index]
             distance = np.hypot(abs(shoulders - complex(place.real, z)), place.imag - across)
             beyond = np.maximum(distance / arm.length - _SETTINGS.comfortable, 0)
-            low = smoothstep(5 * (arm.hand_height - z) / arm.length)
             near = smoothstep(2 - 2 * beyond[self._standing].min())
-            cost, need = cost + low * near * (beyond / _SETTINGS.miss) ** 2, max(need, low * near)
+            cost = cost + low * near * (beyond / _SETTINGS.miss) ** 2
+            need = max(need, low * near * smoothstep(beyond[0, 0] / (4 * _SETTINGS.miss)))
         share = np.exp((cost.min() - cost) / _SETTINGS.blend)
         share *= need / share.sum()
         return float(share.sum(axis=0) @ self._depths), float(share.sum(axis=1) @ self._leans)
@@ -124,12 +128,15 @@ class Squat:
     def _measure_waist(self, stance: Kinematics) -> None:
         robot, spins = self._biped.robot, self._spins(stance, self._biped.torso)
         self.waist, self.waist_motion = np.zeros((3, 2)), np.zeros((3, len(robot.joint_names)))
+        self._waist_point = self._biped.limbs.hip_positions[0]
         for name in waist_joints(robot, self._biped.pelvis):
             spin = spins[:, stance.model.joint(name).dofadr[0]]
             axis = int(np.abs(spin).argmax())
             if abs(spin[axis]) > 0.9 and not self.waist_motion[axis].any():
                 self.waist[axis] = self._room(stance, name, np.sign(spin[axis]))
                 self.waist_motion[axis, robot.joint_names.index(name)] = np.sign(spin[axis])
+                if axis == 1:
+                    self._waist_point = stance.data.joint(name).xanchor.copy()
 
     def _measure_legs(self, stance: Kinematics) -> None:
         """The ranges are of the pitch of each link on the one above it."""
@@ -152,6 +159,7 @@ class Squat:
                     self.leg_motion[:, robot.joint_names.index(name)] = way * np.array(motion)
         self._hip, self._knee, self._ankle = rooms
         self._hip[0] = self._free_flexion(self._hip[0])
+        self._fold = self._hip[0] - self.waist[1, 1]  # the least pitch of a thigh on the torso
         sole = stance.position(robot.feet[0])
         self._origin = complex(sole[0], sole[2])
         hip, knee, ankle = limbs.hips[0], limbs.knees[0], limbs.ankles[0]
@@ -174,21 +182,21 @@ class Squat:
         self._knee_torque = _SETTINGS.torque_used * robot.torque_limits[driven].min(initial=np.inf)
 
     def _free_flexion(self, most: float) -> float:
-        """As much of a hip's flexion, which is negative, as keeps the leg off the pelvis."""
+        """As much of a hip's flexion, which is negative, as keeps the leg off the bowed trunk."""
         biped, model = self._biped, self._biped.robot.model
         data, hip = mujoco.MjData(model), model.joint(biped.limbs.hips[0])
         leg = np.isin(model.geom_bodyid, _below(model, int(hip.bodyid[0])))
-        pelvis = model.body_weldid[model.geom_bodyid] == model.body(biped.limbs.pelvis).weldid
+        trunk = [model.body(name).weldid[0] for name in (biped.limbs.pelvis, biped.robot.torso)]
+        other = np.isin(model.body_weldid[model.geom_bodyid], trunk)
+        bowed = biped.posture + self.waist[1, 1] * self.waist_motion[1]
         data.qpos[:] = biped.robot.stance
         for angle in np.linspace(0, most, _FLEXIONS):
-            data.qpos[biped.places] = biped.posture + angle * (
-                self.leg_motion[1] + self.leg_motion[0]
-            )
+            data.qpos[biped.places] = bowed + angle * (self.leg_motion[1] + self.leg_motion[0])
             mujoco.mj_kinematics(model, data)
             mujoco.mj_collision(model, data)
             pairs = data.contact.geom
-            if angle and (leg[pairs] & pelvis[pairs[:, ::-1]]).any():
-                return min(angle - most / (_FLEXIONS - 1) + _SETTINGS.margin, 0.0)
+            if angle and (leg[pairs] & other[pairs[:, ::-1]]).any():
+                return min(angle - most / (_FLEXIONS - 1) + 2 * _SETTINGS.margin, 0.0)
         return most
 
     def _flat(self, point: Array) -> complex:
@@ -222,7 +230,7 @@ class Squat:
         load = biped.weight * np.where(walking, 1.0, 0.5) * np.abs(knees.real - wanted)
         spare = np.clip(self._ankle[0] + walking * _SETTINGS.heel_margin, None, -shins[:, :1, :1])
         able = (spare <= -shins) & (-shins <= self._ankle[1]) & _within(shins - thighs, self._knee)
-        able &= thighs - leans >= self._hip[0] - self.waist[1, 1]
+        able &= thighs - leans >= self._fold
         able &= (load <= np.maximum(self._knee_torque, load[:, :1, :1])) & (cosine > -1)
         able[:, 0, 0] = True
         least = np.where(able.any(axis=1), self._leans[able.argmax(axis=1)], np.inf)
@@ -237,8 +245,11 @@ class Squat:
         self._standing = able[0] & (self._depths <= self._deepest[0])
         effort = (self._depths / self._depths[-1]) ** 2 + (leans / self._leans[-1]) ** 2
         self._effort = np.where(self._standing, effort, np.inf)
+        pelvis = np.exp(-1j * np.minimum(leans, thighs[0] - self._hip[0]))
+        waist = self._flat(self._waist_point)
+        waists = hips[0] - _SETTINGS.arms_out * biped.leg + pelvis * (waist - hip)
         self._shoulders = [
-            (point[1], hips[0] + turns[2] * (self._flat(point) - hip)) for point in self._shoulders
+            (point[1], waists + turns[2] * (self._flat(point) - waist)) for point in self._shoulders
         ]
 
 

@@ -43,15 +43,20 @@ class FootTarget:
 
 
 class HandTarget:
-    """Only `Hands` writes these."""
+    """Only its `Hand` writes these."""
 
-    goal: Numbers  # (3,) the point that the user gave; empty for a free hand
-    position: Numbers  # the motion that it follows now
+    goal: Numbers  # (3,) the user's point, in the world; empty for a free hand
+    position: Numbers  # the motions that it follows now
+    orientation: Numbers
+    on_torso: bool  # they are in the torso's frame, and not in the world's
     effort: float  # the share of its weight to use
 
     def __init__(self) -> None:
-        self.goal = self.position = ()
-        self.effort = 1.0
+        self.clear()
+
+    def clear(self) -> None:
+        self.goal = self.position = self.orientation = ()
+        self.on_torso, self.effort = False, 1.0
 
 
 class Targets:

@@ -5,37 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from surefoot.body._anatomy import Anatomy
+from surefoot.body._feed import Feed
+from surefoot.body._hand_tasks import HandTasks
 from surefoot.body._ranks import RankTable, Role
 from surefoot.body._roles import tasks_for
 from surefoot.body._targets import FootTarget, Numbers, Targets
-from surefoot.control import Contact, Task, aim, aim_posture
-
-
-class Feed:
-    """Tasks that follow one motion. They are off while it is empty."""
-
-    tasks: list[Any]
-    _last: Numbers
-
-    def __init__(self, tasks: list[Any]) -> None:
-        self.tasks, self._last = tasks, ()
-        for task in tasks:
-            task.enabled = False
-
-    def switch(self, motion: Numbers) -> bool:
-        """Turn the tasks on or off. Returns whether they have a new motion to follow."""
-        if motion is self._last:
-            return False
-        if bool(motion) != bool(self._last):
-            for task in self.tasks:
-                task.enabled = bool(motion)
-        self._last = motion
-        return bool(motion)
-
-    def give(self, motion: Numbers) -> None:
-        if self.switch(motion):
-            for task in self.tasks:
-                aim(task, motion)
+from surefoot.control import Contact, Task, aim_posture
 
 
 class FootFeed:
@@ -94,7 +69,7 @@ class TaskStack:
     _roles: dict[Role, list[Any]]
     _ankles: list[tuple[str, ...]]
     _feet: list[FootFeed]
-    _hands: list[Feed]
+    _hands: list[HandTasks]
     _pressure: Feed
     _com: Feed
     _pelvis_height: Feed
@@ -103,13 +78,14 @@ class TaskStack:
     _momentum: Feed
     _posture: list[Any]
     _free_arms: list[Any]
+    _joints: Any
     _forces: list[Any]
-    _hand_weight: float
     _effort: float
     _firmness: float
     _guarding: int
 
-    def __init__(self, table: RankTable, anatomy: Anatomy) -> None:
+    def __init__(self, table: RankTable, anatomy: Anatomy, joints: Task | None) -> None:
+        """With a task for the user's `joints`, the hands also take whole poses in any frame."""
         self.table, self.guests, self._roles = table, False, {}
         self.ranks = {
             name: [[task for each in level for task in self._made(each, anatomy)] for level in rank]
@@ -124,8 +100,17 @@ class TaskStack:
             )
             for index, contacts in enumerate(table.feet)
         ]
-        self._hands = [Feed([task]) for task in self._played("hands")]
-        self._hand_weight = table.tuning["hands"].weight if self._hands else 0.0
+        self._hands = [
+            HandTasks(anatomy, table, index, task, joints is not None)
+            for index, task in enumerate(self._played("hands"))
+        ]
+        self._joints = joints
+        if joints is not None:
+            self.ranks["hands"][-1].append(joints)
+        for hand in self._hands if joints is not None else ():
+            self.ranks["hands"][0] += hand.with_hands
+            for level in self.ranks["posture"]:
+                level += hand.with_posture if self._played("posture")[0] in level else []
         self._pressure = Feed(self._played("pressure"))
         self._com = Feed(self._played("com") + self._played("com height"))
         self._pelvis_height = Feed(self._played("pelvis height"))
@@ -178,7 +163,8 @@ class TaskStack:
         self._aim_momentum(targets)
         self._aim_hands(targets)
         for index in range(len(self._free_arms)):
-            self._free_arms[index].enabled = not (self.guests or targets.hand(index).goal)
+            taken = self.guests or (self._joints is not None and self._joints.enabled)
+            self._free_arms[index].enabled = not (taken or targets.hand(index).goal)
         if self._forces:
             self._aim_forces(targets.wrenches)
         if targets.firmness != self._firmness:
@@ -205,12 +191,9 @@ class TaskStack:
     def _aim_hands(self, targets: Targets) -> None:
         guarding = self.guests
         for index in range(len(self._hands)):
-            feed: Feed = self._hands[index]
+            tasks: HandTasks = self._hands[index]
             hand = targets.hand(index)
-            if feed.switch(hand.position):
-                task = feed.tasks[0]
-                aim(task, hand.position)
-                task.goal, task.weight = hand.goal, hand.effort * self._hand_weight
+            tasks.give(hand)
             guarding |= bool(hand.position)
         if guarding != self._guarding:
             self._guarding = guarding

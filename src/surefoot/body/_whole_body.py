@@ -39,9 +39,11 @@ class WholeBody:
         dt: float,
         loads: Sequence[Load],
         apart: bool,
+        joints: Task | None,
         options: Any,
     ) -> None:
         """With `apart`, the last of the limits keeps the limbs clear of the body and each other."""
+        self._joints = joints
         self._apart = _avoidance(anatomy) if apart else None
         self.controller = BodyController(anatomy.robot, levels=[], dt=dt, loads=loads, **options)
         self._anatomy, self.ranks = anatomy, dict.fromkeys(table.ranks)
@@ -51,7 +53,7 @@ class WholeBody:
 
     def prepare(self, table: RankTable, in_place_of: RankTable | None) -> None:
         """Build a table's stack ahead of the tick that needs it."""
-        stack = TaskStack(table, self._anatomy)
+        stack = TaskStack(table, self._anatomy, self._joints)
         if self._apart is not None:
             stack.ranks["limits"].append([self._apart])
         stack.guests = any(self.ranks.values())

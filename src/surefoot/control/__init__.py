@@ -56,6 +56,7 @@ from surefoot.control._limits.self_collision import LimbAvoidance as LimbAvoidan
 from surefoot.control._linkages import mechanism_of as mechanism_of
 from surefoot.control._tasks.observer import LoadObserver as LoadObserver
 from surefoot.control._tasks.observer import waist_joints as waist_joints
+from surefoot.control._tasks.posture import JointAccelerations as JointAccelerations
 from surefoot.control._tasks.posture import joint_addresses as joint_addresses
 from surefoot.control._tasks.reach import ReachTask as ReachTask
 

@@ -1,16 +1,17 @@
 """The whole robot, as one controller."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import number
 from surefoot.balance import Planted, StabiliserLike
-from surefoot.body import Body, Shortfall, biped_of
-from surefoot.control import Load, Task
+from surefoot.body import SIDES, Body, Pose, Shortfall, biped_of
+from surefoot.control import Command, Load, State, Task
 from surefoot.errors import InputError
+from surefoot.humanoid._arms import Arms
 from surefoot.humanoid._status import HumanoidStatus
 from surefoot.robot import Robot
 from surefoot.walking import (
@@ -28,7 +29,6 @@ from surefoot.walking import (
 )
 
 _SINGULARITY_DAMPING = 0.4  # below the usual, which holds back the trunk's swing in a recovery
-_JUMP = 0.1  # in legs: a hand's target that moves further than this at once is eased in
 _OWN_TASK = "a task of your own"
 
 
@@ -79,12 +79,14 @@ class Humanoid(Steered):
             loads=self._loads,
             estimate_loads=bool(estimate_loads),
             avoid_self_collision=bool(avoid_self_collision),
+            dexterous=True,
             soft_start=soft_start,
             max_torque_rate=max_torque_rate,
             singularity_damping=_SINGULARITY_DAMPING,
         )
         body.posture.prepare()
         body.whole_body.prepare(flight, None)
+        self._arms = Arms(body)
         super().__init__(body, gait)
 
     @property
@@ -112,9 +114,12 @@ class Humanoid(Steered):
                 *self._waiting(mode),
                 *body.posture.shortfalls(),
                 *fields["shortfalls"],
+                *self._arms.shortfalls(),
             )
             fields |= body.feelings()
             fields["held_back"] = bool(fields["shortfalls"])
+        braces = sorted(self._arms.braces.items())
+        fields["braced"] = tuple(SIDES[index] for index, each in braces if each.stage == "braced")
         return HumanoidStatus(**fields, mode=mode, balance=balance)
 
     def set_velocity(self, *, forward: float = 0.0, left: float = 0.0, turn: float = 0.0) -> None:
@@ -168,18 +173,83 @@ class Humanoid(Steered):
             }
         )
 
-    def reach(self, *, left: ArrayLike | None = None, right: ArrayLike | None = None) -> None:
-        """Move hands to world points (3,). One left out is unchanged.
+    def reach(
+        self,
+        *,
+        left: Pose | ArrayLike | None = None,
+        right: Pose | ArrayLike | None = None,
+        frame: str = "world",
+    ) -> None:
+        """Move hands to poses, or to points (3,). One left out is unchanged.
 
-        On free feet they go as far as the arms reach. On planted feet the body leans and squats.
+        Targets may be streamed at any rate: it estimates their velocities. It squats for a low
+        one. On free feet a hand then goes as far as its arm reaches; on planted feet the body
+        leans further.
+
+        Args:
+            left: Of the hand's site.
+            right: Likewise.
+            frame: "world"; "heading", which is on the ground under the pelvis, level, and faces as
+                that does; or "torso", the frame of `robot.torso`.
         """
-        self._body.hands.reach(left, right)
-        self._ease_hands()
+        self._arms.reach(left, right, frame)
+
+    def press(self, *, left: ArrayLike | None = None, right: ArrayLike | None = None) -> None:
+        """Push with hands that have targets, and lean into that. One left out is unchanged.
+
+        Each is a force (3,) in N, in the axes of its target's frame. Along it the hand yields, and
+        across it the hand keeps to its target. Zeros end it.
+        """
+        self._arms.press(left, right)
+
+    def brace(
+        self, *, left: Pose | ArrayLike | None = None, right: Pose | ArrayLike | None = None
+    ) -> None:
+        """Plant the feet, and lean a hand on whatever lies below a world point, to reach further.
+
+        The hand goes there, and then down until it feels a touch. Any later order for that hand,
+        or `free_feet`, first takes the weight back onto the feet.
+        """
+        self._arms.brace(left, right)
+        self.plant_feet()
+
+    def set_joints(
+        self,
+        joints: Mapping[str, float | None],
+        *,
+        stiffness: float | None = None,
+        torque: float | None = None,
+    ) -> None:
+        """Drive joints of the arms, waist, neck or fingers, each as a spring to its angle.
+
+        They rank with the hands. An arm follows its latest order, from here or from `reach`.
+
+        Args:
+            joints: By name, in rad. `None` frees a joint, and those left out stay as they are.
+            stiffness: Of these joints, in N m/rad. At first each gives 0.1 rad to its most torque.
+            torque: The most with which they press, in N m. At first it is their limit.
+        """
+        self._arms.set_joints(joints, stiffness, torque)
+
+    def grip(self, *, left: float | None = None, right: float | None = None) -> None:
+        """Close a hand's fingers, each joint with this torque in N m. Zero opens them."""
+        self._arms.grip(left, right)
 
     def release(self, *hands: str) -> None:
-        """Let "left", "right" or, by default, both hands go free again."""
-        self._body.hands.release(hands)
-        self._ease_hands()
+        """Let "left", "right" or, by default, both hands go free again, with arms and fingers."""
+        self._arms.release(hands)
+
+    def step(self, state: State) -> Command:
+        """One tick. A state that is not finite gives a damping command, and says so."""
+        if self._arms.braces and self._body.ticked:
+            self._arms.advance(self._body.skill is self._planted.skill)
+            self._planted.skill.leaning = bool(self._arms.braces)
+        return self._body.step(state)
+
+    def reset(self) -> None:
+        """Forget earlier ticks, a fall, a stop and all commands, and start from the next state."""
+        super().reset()
+        self._arms.reset()
 
     def add(self, task: Task, *, above: str | None = None, below: str | None = None) -> None:
         """Fade in a task or a limit, as a strict level of its own.
@@ -227,6 +297,7 @@ class Humanoid(Steered):
         """Let it step again: on any footholds that wait, or else as it is steered."""
         body = self._body
         if body.afterwards is not self._gait:
+            self._arms.end_braces()
             body.afterwards = self._gait
             body.wanted = self._footsteps if self._footsteps.waiting else self._gait
             self._planted.skill.choreography.forget_orders()
@@ -267,10 +338,6 @@ class Humanoid(Steered):
         if self._gait.steering.speed or self._gait.steering.turn:
             self._footsteps.cancel()
             self._body.wanted = self._body.afterwards
-
-    def _ease_hands(self) -> None:
-        if self._body.hands.jump > _JUMP * self._gait.able.biped.leg:
-            self._body.bridge()
 
     def _needs_solver(self) -> str:
         """What, if anything, rules out a stabiliser that does without it."""

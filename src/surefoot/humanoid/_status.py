@@ -17,7 +17,9 @@ class HumanoidStatus(WalkStatus):
         mode: "free" (it steps as steered, and to keep its balance), "planted" or "footholds". It
             follows a command once the feet allow.
         balance: How it stands while planted; otherwise `None`.
+        braced: The hands, "left" or "right", that have found a surface and lean on it.
     """
 
     mode: str = "free"
     balance: BalanceStatus | None = None
+    braced: tuple[str, ...] = ()

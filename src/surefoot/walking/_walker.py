@@ -77,4 +77,4 @@ class Walker(Steered):
         """Hold hands at world points (3,), as far as the arms reach. One left out is unchanged."""
         if isinstance(self._gait, CascadeSkill):
             raise refusal("hold a hand at a target")
-        self._body.hands.reach(left, right)
+        super().reach(left=left, right=right)

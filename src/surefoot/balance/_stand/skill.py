@@ -49,6 +49,7 @@ class StandSkill(Skill):
         capture: ξ = c + ċ/w, as the published stabilisers define it.
         pivot: The desired CMP.
         firmness: The share of the gains in use: below 1 during an impact.
+        leaning: A hand bears some of the weight, or is about to, so the feet must stay.
     """
 
     anatomy: Anatomy
@@ -60,6 +61,7 @@ class StandSkill(Skill):
     capture: complex
     pivot: complex
     firmness: float
+    leaning: bool
     _others: Sequence[Contact]
     _detecting: bool
     _observer: PushObserver
@@ -98,7 +100,7 @@ class StandSkill(Skill):
 
     def reset(self) -> None:
         self.choreography.reset()
-        self._soft_for = 0.0
+        self._soft_for, self.leaning = 0.0, False
 
     def expect_impact(self, seconds: float) -> None:
         self._soft_for = seconds + _HOLD * self.anatomy.time_scale
@@ -161,7 +163,7 @@ class StandSkill(Skill):
                 method.complete(senses, targets, self.capture, self.pivot)
 
     def may_leave(self) -> bool:
-        return self.choreography.at_rest()
+        return self.choreography.at_rest() and not self.leaning
 
     def crouched_speed(self) -> float:
         return math.inf if self.choreography.side or self.choreography.lifted is not None else 0.0

@@ -10,7 +10,7 @@ from surefoot.control._frames import FrameLike, frame_constants, locate
 from surefoot.control._term import Constants, Setting, Term
 from surefoot.robot import Foot, Hand, Robot
 
-_ORDERS = ("enabled", "weight", "heeds", "busy", "normals", "presses", "driven")
+_ORDERS = ("enabled", "weight", "heeds", "busy", "normals", "presses", "palms", "driven")
 
 
 class LoadObserver(Term):

@@ -158,5 +158,27 @@ class PostureTask(FeedbackTask):
         self._waiting = []
 
 
+class JointAccelerations(PostureTask):
+    """Asks for the accelerations of chosen joints. Its owner writes them on each tick."""
+
+    __slots__ = ()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(joints=(), stiffness=0.0, name=name)
+        self.enabled = False
+
+    def choose(self, joints: list[int]) -> None:
+        weights = self._arrays["weights"]
+        weights[:] = 0
+        weights[joints], self.enabled = 1, bool(joints)
+
+    def accelerations(self) -> Array:
+        """(joints,) to write into."""
+        return self._parameters[_COLUMNS["acceleration"]]
+
+    def _read(self, kinematics: Kinematics, values: Values) -> Reading:
+        return Reading(super()._read(kinematics, values).labels)
+
+
 def joint_addresses(robot: Robot) -> list[int]:
     return [robot.model.joint(name).qposadr[0] for name in robot.joint_names]
