@@ -6,6 +6,7 @@ from surefoot.manipulation._cooperator import Cooperator
 from surefoot.manipulation._grasp import Grasp
 from surefoot.manipulation._hold import Hold
 from surefoot.manipulation._payload import Grip, Payload
+from surefoot.manipulation._porter import Porter
 from surefoot.manipulation._route import ObjectMotion, Route
 from surefoot.manipulation._strike import Strike, Striker, plan_strike
 
@@ -18,6 +19,7 @@ __all__ = [
     "Hold",
     "ObjectMotion",
     "Payload",
+    "Porter",
     "Route",
     "Strike",
     "Striker",

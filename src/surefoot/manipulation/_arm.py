@@ -1,7 +1,7 @@
 """The measurements of an arm by which a scene can be laid out for any humanoid."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,11 +21,14 @@ class Arm:
         shoulder: (3,) in the world, in m.
         length: From there to the hand's site, in m.
         palm: How far the hand's collision shapes reach from that site towards the body, in m.
+        middle: (3,) from that site to the middle of the hand's last link, forward and up. A file
+            that gives the hand no collision shape has its site back at the wrist.
     """
 
     shoulder: Array
     length: float
     palm: float
+    middle: Array = field(default_factory=lambda: np.zeros(3))
 
 
 def measure_arm(robot: Robot, side: str = "left") -> Arm:
@@ -43,5 +46,8 @@ def measure_arm(robot: Robot, side: str = "left") -> Arm:
     geoms = solid_geoms(robot.model, [robot.model.body(name).id for name in hand.bodies])
     reach = (surface_points(robot.model, stance.data, geoms, inwards) - site) @ inwards
     return Arm(
-        shoulder=shoulder, length=math.dist(shoulder, site), palm=float(reach.max(initial=0))
+        shoulder=shoulder,
+        length=math.dist(shoulder, site),
+        palm=float(reach.max(initial=0)),
+        middle=(stance.data.body(hand.bodies[-1]).xipos - site) * (1, 0, 1),
     )

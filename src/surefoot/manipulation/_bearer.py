@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot._geometry import wrapped
-from surefoot.body import Clock, biped_of
+from surefoot._geometry import Vec, wrapped
+from surefoot.body import Clock, biped_of, body_of
 from surefoot.control import Kinematics, Load, Task, joint_addresses, locate
 from surefoot.robot import Robot, limbs_of
 from surefoot.walking import ArmSwing, Primitive, Walk, Walker
@@ -55,12 +55,20 @@ class Bearer:
         self.clock, self._pelvis = Clock(self.walker.dt), limbs_of(robot).pelvis
         _, self._offset, axes = locate(robot.model, biped_of(robot).pelvis)
         self._ahead = axes[:, 0]
+        body_of(self.walker).posture.prepare()
         self.reset()
 
     def reset(self) -> None:
         self.walker.reset()
         self.clock.reset()
         self._heading = 0.0
+
+    def stoop_for(self, points: list[tuple[int, Array]]) -> None:
+        """Squat as far as it takes to bring each of these hands to its world point."""
+        body, low = body_of(self.walker), []
+        for hand, point in points if body.senses.started else ():
+            low += body.posture.low_point(body.senses, hand, Vec(*point.tolist()), True)
+        body.posture.stoop_for(low)
 
     def body(self, kinematics: Kinematics) -> Array:
         """(x, y, heading) of the pelvis. The heading does not jump at half a turn."""

@@ -11,10 +11,10 @@ from surefoot.control import Command, Kinematics, State
 from surefoot.errors import InputError
 from surefoot.manipulation._bearer import Bearer
 from surefoot.manipulation._hold import Hold
-from surefoot.manipulation._payload import Grip, Payload, checked
+from surefoot.manipulation._payload import Grip, Payload, checked, hand_indices
 from surefoot.manipulation._route import ObjectMotion, Route, tracked
 from surefoot.robot import Robot, limbs_of, require_biped
-from surefoot.walking import WalkStatus
+from surefoot.walking import Walker, WalkStatus
 
 _CLEARANCE = 0.06  # in legs: how far out the hands start to close, and how far they may slip
 _CLOSING, _SQUEEZING, _TAKING = 0.6, 0.3, 0.3  # s
@@ -26,7 +26,8 @@ _FOLLOWING = np.array([6.0, 3.0, 6.0])
 class Carrier:
     """Makes a humanoid squeeze an object between its hands, move it, and walk with it.
 
-    The walker is told of the hands' forces, so the load enters its torques and its balance.
+    The walker is told of the hands' forces, so the load enters its torques and its balance. It
+    squats and leans for an object that is low or far. A `Navigator` can steer it.
 
     Args:
         robot: A biped with arms that can reach the grips.
@@ -53,12 +54,18 @@ class Carrier:
         self._squeeze, self._clearance = number("squeeze", squeeze, at_least=0), _CLEARANCE * leg
         self._hold = Hold(robot, payload, grips, weight=_HAND_WEIGHT / leg**2, dt=dt)
         self._bearer = Bearer(robot, dt, self._hold.tasks, self._hold.loads)
+        self._hands = hand_indices(robot, grips)
         self.reset()
 
     @property
     def dt(self) -> float:
         """The time between ticks, in s."""
         return self._bearer.walker.dt
+
+    @property
+    def legs(self) -> Walker:
+        """The walker beneath it, for its gait and its height map. Step and steer the carrier."""
+        return self._bearer.walker
 
     @property
     def status(self) -> WalkStatus:
@@ -136,7 +143,18 @@ class Carrier:
                 self._squeeze_it(kinematics, state, self._goal, support=1.0)
             elif self._goal is not None:
                 self._handle(kinematics, state, self._goal)
+            self._bearer.stoop_for(self._grip_points())
         return walker.step(state)
+
+    def _grip_points(self) -> list[tuple[int, Array]]:
+        """Each hand's index, and where it is to be."""
+        if self._goal is None or self._hands is None:
+            return []
+        position, axes = self._goal.position, self._goal.rotation
+        return [
+            (hand, position + axes @ np.asarray(grip.position))
+            for hand, grip in zip(self._hands, self._grips, strict=True)
+        ]
 
     def _handle(self, kinematics: Kinematics, state: State, where: ObjectMotion) -> None:
         """Reach, close or open."""

@@ -28,6 +28,7 @@ from surefoot.walking._gait.abilities import Abilities as Abilities
 from surefoot.walking._gait.settings import SETTINGS as SETTINGS
 from surefoot.walking._gait.skill import GaitSkill as GaitSkill
 from surefoot.walking._gait.table import strict_table as strict_table
+from surefoot.walking._navigation.obstacles import as_obstacles as as_obstacles
 from surefoot.walking._steered import Steered as Steered
 from surefoot.walking._steered import swing_velocity as swing_velocity
 from surefoot.walking._steered import walking_status as walking_status

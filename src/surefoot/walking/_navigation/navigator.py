@@ -4,7 +4,7 @@ import cmath
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,7 +64,7 @@ class Navigator:
     Call its `step` in place of the walker's. With no goal it leaves the walker to its own setters.
 
     Args:
-        walker: The `Humanoid` or `Walker` to steer.
+        walker: The `Humanoid`, `Walker` or `manipulation.Carrier` to steer.
         speed: The cruise speed in m/s. By default it suits the robot's size.
         radius: Of the disc that the robot is taken to fill, in m. By default it is measured.
         tolerance: How near to a goal it must stand, in m. By default 3% of the leg's length.
@@ -73,21 +73,24 @@ class Navigator:
 
     def __init__(
         self,
-        walker: Steered,
+        walker: Steered | Any,
         *,
         speed: float | None = None,
         radius: float | None = None,
         tolerance: float | None = None,
         heading_tolerance: float = math.radians(2),
     ) -> None:
-        if not isinstance(walker, Steered):
-            raise InputError(f"walker must be a Walker or a Humanoid, not {type(walker).__name__}")
+        legs = getattr(walker, "legs", walker)
+        if not isinstance(legs, Steered):
+            kinds = "a Walker or a Humanoid, or a Carrier"
+            raise InputError(f"walker must be {kinds}, not {type(walker).__name__}")
+        self._legs = legs
         self.walker = walker
-        self._biped = biped = biped_of(walker.robot)
-        self._senses = body_of(walker).senses
+        self._biped = biped = biped_of(legs.robot)
+        self._senses = body_of(legs).senses
         cruise = _SETTINGS.cruise * biped.com_height / biped.time_scale
         self._speed = _positive("speed", speed, cruise)
-        self._radius = _positive("radius", radius, _body_radius(Kinematics(walker.robot)))
+        self._radius = _positive("radius", radius, _body_radius(Kinematics(legs.robot)))
         self._tolerance = _positive("tolerance", tolerance, 0.03 * biped.leg)
         self._heading_tolerance = number("heading_tolerance", heading_tolerance, above=0)
         self._waypoints: list[complex] = []
@@ -282,8 +285,8 @@ class Navigator:
         """Ask for a world velocity and heading. The least speed keeps it stepping on the spot."""
         walker, local = self.walker, velocity / facing(self._heading) or 1e-6 * stepping
         walker.set_velocity(forward=local.real, left=local.imag)
-        now = walker.gait.direction
-        walker.set_gait(direction=now + wrapped(heading - self._senses.start_heading - now))
+        now = self._legs.gait.direction
+        self._legs.set_gait(direction=now + wrapped(heading - self._senses.start_heading - now))
 
 
 def _positive(name: str, value: float | None, default: float) -> float:
