@@ -20,7 +20,7 @@ execute_process(
   OUTPUT_STRIP_TRAILING_WHITESPACE OUTPUT_VARIABLE EIGEN_HEADERS COMMAND_ERROR_IS_FATAL ANY)
 
 # Each folder is compiled as one unit, since most of a file's time goes into Eigen's templates.
-foreach(folder hierarchy control bindings)
+foreach(folder hierarchy control estimation bindings)
   file(GLOB sources CONFIGURE_DEPENDS cpp/${folder}/*.cpp)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
   list(APPEND SOURCES ${sources})

@@ -44,5 +44,6 @@ void bind_hierarchy(nb::module_& module);
 void bind_parameters(nb::module_& module);
 void bind_dynamics(nb::module_& module);
 void bind_stack(nb::module_& module);
+void bind_estimation(nb::module_& module);
 
 }  // namespace surefoot

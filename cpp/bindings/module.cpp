@@ -9,4 +9,5 @@ SUREFOOT_NAMED_MODULE(SUREFOOT_MODULE, module) {
   surefoot::bind_parameters(module);
   surefoot::bind_dynamics(module);
   surefoot::bind_stack(module);
+  surefoot::bind_estimation(module);
 }

@@ -48,9 +48,15 @@ from surefoot.control._body_link import aim_posture as aim_posture
 from surefoot.control._body_link import contact_centre as contact_centre
 from surefoot.control._body_link import contact_patch as contact_patch
 from surefoot.control._controller import LATEST_TICK as LATEST_TICK
+from surefoot.control._estimator.inertial import TrimmedEstimator as TrimmedEstimator
+from surefoot.control._estimator.inertial import imu_frame as imu_frame
+from surefoot.control._estimator.wrenches import WRENCH_SMOOTHING as WRENCH_SMOOTHING
+from surefoot.control._estimator.wrenches import WrenchObserver as WrenchObserver
 from surefoot.control._frames import FrameLike as FrameLike
 from surefoot.control._frames import frame_name as frame_name
 from surefoot.control._frames import locate as locate
+from surefoot.control._joints import DrivenJoints as DrivenJoints
+from surefoot.control._joints import robot_size as robot_size
 from surefoot.control._limits.distances import DistanceLimits as DistanceLimits
 from surefoot.control._limits.self_collision import LimbAvoidance as LimbAvoidance
 from surefoot.control._linkages import mechanism_of as mechanism_of

@@ -11,6 +11,7 @@ from surefoot.control._command import Command, Status
 from surefoot.control._contacts import Contact
 from surefoot.control._controller import Contacts, Controller, Levels
 from surefoot.control._frames import FrameLike
+from surefoot.control._joints import DrivenJoints
 from surefoot.control._kinematics import Kinematics
 from surefoot.control._stack import Stack
 from surefoot.control._tasks.motion import ComTask, OrientationTask, PositionTask
@@ -29,6 +30,10 @@ class BodyController(Controller):
     def kinematics(self) -> Kinematics:
         """The robot in the state last observed."""
         return self._kinematics
+
+    @property
+    def joints(self) -> DrivenJoints:
+        return self._joints
 
     def solve(self) -> Command:
         """The rest of a tick, on the state last observed."""

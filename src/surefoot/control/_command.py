@@ -22,6 +22,8 @@ class Status(StrEnum):
     """The robot has fallen. The command only damps the joints."""
     STOPPED = "stopped"
     """The emergency stop is on. The command only damps the joints."""
+    HANGING = "hanging"
+    """The feet do not bear the robot. The command holds the joints gently in its stance."""
 
     def __bool__(self) -> bool:
         return self is Status.OK
@@ -31,6 +33,7 @@ _UNSOLVED = {
     Status.INVALID_INPUT: "The state is not finite, so the command only damps the joints.",
     Status.FALLEN: "The robot has fallen, so the command only damps the joints.",
     Status.STOPPED: "The emergency stop is on, so the command only damps the joints.",
+    Status.HANGING: "The feet do not bear the robot, so the command only holds its stance.",
 }
 
 

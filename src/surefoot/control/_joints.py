@@ -39,7 +39,7 @@ class DrivenJoints:
         limited = model.jnt_limited[ids].astype(bool)[:, None]
         self.ranges: Array = np.where(limited, model.jnt_range[ids], [-np.inf, np.inf])
         # The inertia that a joint feels when all others are free: the least that it ever does.
-        inertia = 1 / model.dof_invweight0[self.dof]
+        self.inertia = inertia = 1 / model.dof_invweight0[self.dof]
         self.stiffness: Array = inertia * _SERVO_FREQUENCY**2
         self.damping: Array = inertia * _SERVO_FREQUENCY
         # Stable for any coupling between neighbours, though applied once a tick.
