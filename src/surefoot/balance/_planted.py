@@ -95,7 +95,7 @@ class Planted:
         """Of a body whose active skill this is."""
         skill = self.skill
         if not body.ticked:
-            return BalanceStatus(phase=body.phase(), fallen=body.fallen)
+            return BalanceStatus(phase=body.phase(), fallen=body.fallen, faults=body.faults())
         margin = skill.support.margin(skill.capture)
         if body.fallen:
             return BalanceStatus(phase="fallen", fallen=True, margin=margin)
@@ -107,6 +107,7 @@ class Planted:
             cone_violation=max((method.violation for method in skill.methods), default=0.0),
             synergies=skill.choreography.amounts(),
             shortfalls=shortfalls,
+            faults=body.faults(),
         )
 
     def _methods(self, stabiliser: Stabiliser, distributor: str | None) -> list[Method]:

@@ -12,13 +12,14 @@ class BalanceStatus:
 
     Attributes:
         phase: "standing", "recovering" (the ankles are at their limit), "yielding" (to an
-            impact), "shifting" (onto one foot), "one-leg" or "fallen".
+            impact), "shifting" (onto one foot), "one-leg", "hanging" or "fallen".
         fallen: It has fallen, and only damps its joints until `reset`.
         held_back: A hand has stopped short of its target, which balance or the limits forbid.
         margin: How far the capture point is inside the usable support, in m; negative outside.
         cone_violation: How far the distributor's wrenches lay outside their cones, in N or N m.
         synergies: How far each synergy in use has moved, from −1 to 1.
         shortfalls: Which hands are held back, by how much and why.
+        faults: The sensors that it has caught lying and goes on without, in words.
     """
 
     phase: str = "standing"
@@ -28,3 +29,4 @@ class BalanceStatus:
     cone_violation: float = 0.0
     synergies: Mapping[str, float] = field(default_factory=dict)
     shortfalls: tuple[Shortfall, ...] = ()
+    faults: tuple[str, ...] = ()

@@ -15,6 +15,7 @@ from surefoot.body._body import Body as Body
 from surefoot.body._body import Skill as Skill
 from surefoot.body._clock import Clock as Clock
 from surefoot.body._hands import turn_of as turn_of
+from surefoot.body._levelling import Levelling as Levelling
 from surefoot.body._measure import anatomy_of as anatomy_of
 from surefoot.body._measure import biped_of as biped_of
 from surefoot.body._pose import Pose as Pose
@@ -32,6 +33,7 @@ from surefoot.body._senses import Senses as Senses
 from surefoot.body._shortfall import Shortfall as Shortfall
 from surefoot.body._support import Support as Support
 from surefoot.body._support import stride_drop as stride_drop
+from surefoot.body._suspension import Suspension as Suspension
 from surefoot.body._swing_path import Arch as Arch
 from surefoot.body._swing_path import SwingPath as SwingPath
 from surefoot.body._targets import Bearing as Bearing

@@ -1,14 +1,18 @@
 """One tick of the one body: State → Senses → Skill → Targets → WholeBody → Command."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
 
+from surefoot._arguments import Array
 from surefoot._geometry import hull_of, margin_within
 from surefoot.body._anatomy import Anatomy
 from surefoot.body._handover import Handover
 from surefoot.body._hands import Hands
+from surefoot.body._hanging import Hanging
 from surefoot.body._joint_orders import JointOrders
+from surefoot.body._load_check import LoadCheck
 from surefoot.body._loads import FeltLoads
 from surefoot.body._posture import Posture
 from surefoot.body._ranks import RankTable
@@ -16,6 +20,7 @@ from surefoot.body._senses import Senses
 from surefoot.body._targets import Targets
 from surefoot.body._whole_body import WholeBody
 from surefoot.control import BodyController, Command, Load, State, Status
+from surefoot.errors import InputError
 
 _BRIDGE: float = 0.6  # in sqrt(z/g): the time in which the torques pass from one answer to another
 _SHORT_BRIDGE: float = 0.15  # the same within a skill, whose balance counts on them soon
@@ -66,13 +71,15 @@ class Skill:
 
 
 class Body:
-    """Owns what every skill shares: bad input, the stop, the fall, the hands and hand-overs.
+    """Owns what every skill shares: bad input, the stop, the fall, hanging, hands and hand-overs.
 
     Attributes:
         skill: The active one.
         wanted: The one that takes over as soon as the active one may leave.
         afterwards: The one that is wanted once the active one has finished.
-        ticked: Whether the active skill has had a tick.
+        ticked: Whether the active skill has had a tick since the robot last hung.
+        supervised: Another judges the feet's loads, and adds to the torques. What is felt by the
+            torques that were commanded is then wrong, and is not leant into.
     """
 
     anatomy: Anatomy
@@ -90,6 +97,11 @@ class Body:
     ticked: bool
     fallen: bool
     stopped: bool
+    supervised: bool
+    _load_check: LoadCheck
+    _hanging: Hanging | None
+    _resuming: bool
+    _torque: Array | None  # the last
     _skills: list[Skill]
     _handover: Handover | None
     _arms_alone: bool
@@ -128,6 +140,7 @@ class Body:
         self.senses = Senses(self.controller.kinematics, anatomy, dt, list(loads))
         self.targets = Targets(anatomy)
         self.hands = Hands(anatomy, self.senses, self.targets, self.felt, self.posture)
+        self._load_check, self.supervised = LoadCheck(anatomy, self.senses), False
         self.reset()
 
     def reset(self) -> None:
@@ -143,15 +156,30 @@ class Body:
         self.joints.release(list(self.joints.springs))
         self.posture.reset()
         self.felt.reset()
-        self.ticked = self.fallen = self.stopped = False
-        self._handover = None
+        self.ticked = self.fallen = self.stopped = self._resuming = False
+        self._handover = self._hanging = self._torque = None
+        self._load_check.reset()
+
+    def suspend(self) -> None:
+        """Keep the orders, but enter the skill anew from whatever pose the next tick finds."""
+        self.ticked, self._resuming, self._handover = False, True, None
+        self.felt.reset()
 
     def bridge(self) -> None:
         """Let the torques pass smoothly from the last command to whatever comes next."""
         self.controller.bridge(_BRIDGE * self.anatomy.time_scale)
 
     def phase(self) -> str:
-        return "fallen" if self.fallen else self.skill.phase() if self.ticked else "standing"
+        if self.fallen or self._hanging is not None:
+            return "fallen" if self.fallen else "hanging"
+        return self.skill.phase() if self.ticked else "standing"
+
+    def faults(self) -> tuple[str, ...]:
+        """The sensors that it no longer believes, in words."""
+        found = self._load_check.faults()
+        if self.senses.clock.frozen:
+            found.append("the clock has stopped")
+        return tuple(found)
 
     def feelings(self) -> dict[str, Any]:
         """The fields of a status that are the same in every skill."""
@@ -163,19 +191,56 @@ class Body:
         }
 
     def step(self, state: State) -> Command:
-        senses, targets = self.senses, self.targets
-        usable = self.controller.observe(state) is not None
-        if usable:
-            senses.read(state, targets.lone_foot())
-            self.fallen = self.fallen or self._has_fallen()
         if self.stopped:
-            return self.controller.brake(Status.STOPPED)
-        if not usable:
-            return self.controller.brake(Status.INVALID_INPUT)
+            return self._stop(state)
+        if not self._sense(state):
+            return self._brake(Status.INVALID_INPUT)
         if self.fallen:
-            return self.controller.brake(Status.FALLEN)
+            return self._brake(Status.FALLEN)
+        hangs = not self.supervised and self._load_check.update(self._torque, self.is_flying())
+        command = self._hang() if hangs else self._act()
+        self._torque = command.torque.copy()
+        return command
+
+    def _sense(self, state: State) -> bool:
+        """Returns whether the state is usable."""
+        if self.controller.observe(state) is None:
+            return False
+        self.senses.read(state, self.targets.lone_foot())
+        self.fallen = self.fallen or self._has_fallen()
+        return True
+
+    def _stop(self, state: State) -> Command:
+        with contextlib.suppress(InputError):  # not even a malformed state stands in its way
+            self._sense(state)
+        return self._brake(Status.STOPPED)
+
+    def _brake(self, status: Status) -> Command:
+        self._torque = None
+        return self.controller.brake(status)
+
+    def is_flying(self) -> bool:
+        """Whether the skill means every foot to be in the air."""
+        for index in range(len(self.targets.feet)):
+            if self.targets.foot(index).bearing != "air":
+                return False
+        return True
+
+    def _hang(self) -> Command:
+        if self._hanging is None:
+            self._hanging = Hanging(self.anatomy, self.controller)
+            self.suspend()
+            self.targets.clear()
+        return self._hanging.command(self.senses.elapsed, self._load_check.load)
+
+    def _act(self) -> Command:
+        senses, targets = self.senses, self.targets
+        if self._hanging is not None:
+            self._hanging = None
+            self.bridge()
         last, posture = senses.last, self.posture
-        self.felt.update(senses, None if last is None else last.torque, self.skill.heeds_loads())
+        heeded = self.skill.heeds_loads() and not self.supervised
+        self.felt.update(senses, None if last is None else last.torque, heeded)
         if posture.active:
             posture.advance(senses, max(self.skill.crouched_speed(), self.wanted.crouched_speed()))
         taking_over = self._choose_skill()
@@ -211,7 +276,8 @@ class Body:
         if self.skill.table is not self.whole_body.table:
             self._use(self.skill.table)
             self.bridge()
-        return switching and self.ticked
+        resuming, self._resuming = self._resuming, False
+        return resuming or (switching and self.ticked)
 
     def _use(self, table: RankTable) -> None:
         self.whole_body.use(table)

@@ -29,7 +29,7 @@ class FootSense:
     axis: complex  # the way that it points
     pitch: float  # positive with the toes down
     pitch_rate: float
-    load: float  # N, while `Senses.weighs`
+    load: float  # N: measured while `Senses.weighs`, and otherwise inferred from the torques
     ankle: float  # the angle of the joint that pitches it, if it rolls onto its toes
     ankle_rate: float
 
@@ -51,8 +51,9 @@ class Senses:
     Attributes:
         kinematics: For whatever else a skill needs.
         elapsed: Since the last tick, in s: none on the first, and a few ticks at most.
+        moved: Whether the state is other than the last one.
         wrenches: (feet, 6) as in `State`, or `None`.
-        weighs: Whether the feet's force sensors are there, and their loads finite.
+        weighs: Whether the feet's force sensors are there, and their loads finite and believed.
         heading: That of the first two feet. It does not jump at half a turn.
         start_heading: The same on the first tick.
         ground: The height of the lowest sole.
@@ -70,6 +71,7 @@ class Senses:
     kinematics: Kinematics
     time: float
     elapsed: float
+    moved: bool
     feet: list[FootSense]
     wrenches: Array | None
     weighs: bool
@@ -93,10 +95,10 @@ class Senses:
     crouch_rate: float
     posed: float
     started: bool
+    clock: Clock
     _anatomy: Anatomy
     _loads: list[Load]
     _reader: FrameReader
-    _clock: Clock
     _values: list[float]
     _shape: tuple[int, int]
 
@@ -107,12 +109,14 @@ class Senses:
         ankles = [each.joint for each in anatomy.ankles] if isinstance(anatomy, Biped) else []
         self.kinematics, self._anatomy, self._loads = kinematics, anatomy, loads
         self._reader = FrameReader(kinematics, [*feet, anatomy.pelvis], ankles)
-        self._clock, self._shape = Clock(dt), (len(feet), 6)
+        self.clock, self._shape = Clock(dt), (len(feet), 6)
         self.feet = [FootSense() for _ in feet]
         self.reset()
 
     def reset(self) -> None:
-        self._clock.reset()
+        self.clock.reset()
+        self.com = self.com_velocity = 0j
+        self.com_climb = 0.0
         self.crouch = self.crouch_rate = self.posed = 0.0
         self.started, self.last, self.heading, self.start_heading = False, None, 0.0, 0.0
 
@@ -125,19 +129,26 @@ class Senses:
         `lone_foot` is the index of the foot that bears the robot alone, or -1.
         """
         self._read_wrenches(state.foot_wrenches)
-        self.time = state.time
-        self.elapsed = self._clock.elapsed(self.time)
         self._values = values = self._reader.read()
+        velocity: complex = complex(values[3], values[4])
+        climb: float = values[5]
+        self.moved = self.started and (velocity != self.com_velocity or climb != self.com_climb)
+        self.time = state.time
+        self.elapsed = self.clock.elapsed(self.time, self.moved)
         self._read_feet(values)
         at = _CENTROID + _FRAME * len(self.feet)
         self.pelvis, self.pelvis_z = complex(values[at], values[at + 1]), values[at + 2]
         self.pelvis_climb, self.uprightness = values[at + 5], values[at + 17]
         self.com, self.com_z = complex(values[0], values[1]), values[2]
-        self.com_velocity, self.com_climb = complex(values[3], values[4]), values[5]
+        self.com_velocity, self.com_climb = velocity, climb
         self.roll_momentum = complex(values[6], values[7])
         self._find_capture_point(lone_foot)
         if self._loads:
             self._allow_for_loads()
+
+    def drop_wrenches(self) -> None:
+        """Go without the force sensors on this tick."""
+        self.weighs, self.wrenches = False, None
 
     def commanded(self) -> Array | None:
         """(contacts, 6) the wrenches that the last command expected."""

@@ -120,7 +120,7 @@ class Humanoid(Steered):
             fields["held_back"] = bool(fields["shortfalls"])
         braces = sorted(self._arms.braces.items())
         fields["braced"] = tuple(SIDES[index] for index, each in braces if each.stage == "braced")
-        return HumanoidStatus(**fields, mode=mode, balance=balance)
+        return HumanoidStatus(**fields, mode=mode, balance=balance, faults=body.faults())
 
     def set_velocity(self, *, forward: float = 0.0, left: float = 0.0, turn: float = 0.0) -> None:
         """Walk at `forward` and `left` m/s in the heading's axes, turning left at `turn` rad/s.

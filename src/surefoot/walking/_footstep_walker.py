@@ -74,6 +74,7 @@ class FootstepWalker(Behaviour):
         return WalkStatus(
             phase=body.phase(),
             fallen=body.fallen,
+            faults=body.faults(),
             held_back=bool(shortfalls),
             shortfalls=shortfalls,
             **({} if body.fallen else self._skill.step_status()),

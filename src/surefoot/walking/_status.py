@@ -10,8 +10,8 @@ class WalkStatus:
     """How a walker stood after its last tick.
 
     Attributes:
-        phase: "standing", "weight_transfer", "leg_bending", "leg_stretching", "foot_contact" or
-            "fallen".
+        phase: "standing", "weight_transfer", "leg_bending", "leg_stretching", "foot_contact",
+            "hanging" (its feet do not bear it) or "fallen".
         stance: "left" or "right": the foot that bears the weight or is taking it. `None` standing.
         fallen: It has fallen, and only damps its joints until `reset`.
         held_back: It is doing less than it was told.
@@ -23,6 +23,7 @@ class WalkStatus:
         body_force: (3,) that it feels and has lasted, other than on its feet and its busy hands, in
             N in world axes.
         hand_forces: (hands, 3) that it feels on each hand, likewise.
+        faults: The sensors that it has caught lying and goes on without, in words.
     """
 
     phase: str = "standing"
@@ -35,3 +36,4 @@ class WalkStatus:
     crouch: float = 0.0
     body_force: tuple[float, ...] = (0.0, 0.0, 0.0)
     hand_forces: tuple[tuple[float, ...], ...] = ()
+    faults: tuple[str, ...] = ()

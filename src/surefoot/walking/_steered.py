@@ -11,6 +11,8 @@ from surefoot.walking._gait.parameters import Gait
 from surefoot.walking._gait.primitive_skill import PrimitiveSkill
 from surefoot.walking._status import WalkStatus
 
+_HUGE = 1e6  # a greater order counts as this, since products of it must stay finite
+
 
 class Steered(Reaching):
     """The base of `Walker` and `Humanoid`."""
@@ -27,15 +29,21 @@ class Steered(Reaching):
     @property
     def status(self) -> WalkStatus:
         """A snapshot of how the last tick went."""
-        return WalkStatus(**walking_status(self._body, self._gait))
+        return WalkStatus(**walking_status(self._body, self._gait), faults=self._body.faults())
 
     def set_velocity(self, *, forward: float = 0.0, left: float = 0.0, turn: float = 0.0) -> None:
         """Walk at `forward` and `left` m/s in the heading's axes, turning left at `turn` rad/s.
 
         Zeros bring it to a stand. A command that is too much is held to what is safe.
         """
-        velocity = complex(number("forward", forward), number("left", left))
-        self._gait.steering.set_velocity(velocity, number("turn", turn))
+        velocity, turn = (
+            complex(number("forward", forward), number("left", left)),
+            number("turn", turn),
+        )
+        if abs(velocity.real) + abs(velocity.imag) + abs(turn) > _HUGE:
+            velocity = complex(_order("forward", forward), _order("left", left))
+            turn = _order("turn", turn)
+        self._gait.steering.set_velocity(velocity, turn)
 
     def set_gait(
         self,
@@ -51,10 +59,10 @@ class Steered(Reaching):
         """
         now = self.gait
         gait = Gait(
-            speed=now.speed if speed is None else number("speed", speed, at_least=0),
-            height=now.height if height is None else number("height", height, above=0),
-            length=now.length if length is None else number("length", length),
-            direction=now.direction if direction is None else number("direction", direction),
+            speed=now.speed if speed is None else _order("speed", speed, at_least=0),
+            height=now.height if height is None else _order("height", height, above=0),
+            length=now.length if length is None else _order("length", length),
+            direction=now.direction if direction is None else _order("direction", direction),
         )
         self._gait.steering.set_gait(gait, speed is not None, direction is not None)
 
@@ -67,6 +75,10 @@ class Steered(Reaching):
     def observe(self, state: State) -> Kinematics | None:
         """The robot in a state, for setting your own tasks before `step`; `None` if not finite."""
         return self._body.controller.observe(state)
+
+
+def _order(name: str, value: float, **bounds: Any) -> float:
+    return min(max(number(name, value, **bounds), -_HUGE), _HUGE)
 
 
 def walking_status(body: Body, gait: PrimitiveSkill) -> dict[str, Any]:

@@ -12,6 +12,12 @@ from surefoot.walking._gait.cycle import StepCycle
 from surefoot.walking._gait.legs import Legs
 from surefoot.walking._gait.steering import Steering
 
+_FAINT: float = 0.3  # of the touchdown load: enough, on a foot that will not follow its command
+_FIRM: float = 5.0  # likewise: enough, whatever the foot does
+_LOW: float = 0.04  # in legs: a foot this near to the level that it left may be on the ground
+_SLOWED: float = 0.6  # of its commanded speed: so may a higher one that comes down more slowly
+_LONG_BLOCKED: float = 0.2  # in sqrt(z/g): a low foot that is blocked this long needs no load
+
 
 class Endings:
     """Asked on each tick by the primitive that is running.
@@ -28,13 +34,14 @@ class Endings:
     _legs: Legs
     _age: float  # s for which the running primitive has run
     _waited: float  # s since the running primitive was due to end; negative before then
+    _blocked: float  # s for which the swing foot has been low and blocked
     _capture: complex  # the capture point at that time
 
     def __init__(
         self, able: Abilities, senses: Senses, steering: Steering, cycle: StepCycle, legs: Legs
     ) -> None:
         self._able, self._senses, self._cycle, self._legs = able, senses, cycle, legs
-        self._steering = steering
+        self._steering, self._blocked = steering, 0.0
         self.overdue, self._age, self._waited, self._capture = "", 0.0, -1.0, 0j
 
     def rear_foot_is_free(self) -> bool:
@@ -57,12 +64,14 @@ class Endings:
         return self._is_over("leg_bending", risen and due, due, True)
 
     def heel_has_touched(self) -> bool:
-        """It bears some weight. Without force sensors: it will not follow its command down."""
-        settings, foot = self._able.settings, self._senses.foot(1 - self._cycle.stance)
-        touched = self._legs.blocked
-        if self._senses.weighs:
-            touched = foot.load > settings.touchdown_load * self._able.biped.weight
-        touched = touched and self._cycle.progress >= settings.earliest_landing
+        """By its load and its motion together, since either alone can mislead.
+
+        A load that was inferred is off while the leg swings hard, and a foot lags its command
+        over a late link.
+        """
+        touched = (
+            self._cycle.progress >= self._able.settings.earliest_landing and self._has_landed()
+        )
         # A foot in the air can bear no weight, so this one is never given up.
         return self._is_over("leg_stretching", touched, self._cycle.progress >= 1, False)
 
@@ -79,6 +88,21 @@ class Endings:
         stopped = due and abs(foot.pitch_rate) * biped.time_scale < settings.still_sole
         bears = foot.load > settings.bearing_load * biped.weight if self._senses.weighs else due
         return self._is_over("foot_contact", (level or stopped) and bears, due, True)
+
+    def _has_landed(self) -> bool:
+        biped, settings, senses = self._able.biped, self._able.settings, self._senses
+        foot, blocked = senses.foot(1 - self._cycle.stance), self._legs.blocked
+        load = foot.load / (settings.touchdown_load * biped.weight)
+        low = foot.z - self._legs.floor < _LOW * biped.leg
+        self._blocked = self._blocked + senses.elapsed if blocked and low else 0.0
+        if self._blocked > _LONG_BLOCKED * biped.time_scale:
+            return True
+        if not senses.weighs:
+            return blocked and load > _FAINT
+        if load <= 1 or low or load > _FIRM:
+            return load > 1
+        commanded: float = self._legs.swing_velocity()[2]
+        return commanded < 0 and foot.climb > _SLOWED * commanded
 
     def _is_over(self, name: str, measured: bool, due: bool, may_give_up: bool) -> bool:
         biped, settings, senses = self._able.biped, self._able.settings, self._senses
@@ -99,4 +123,5 @@ class Endings:
         over = measured or (run_on and may_give_up)
         if over:
             self._age, self._waited = 0.0, -1.0
+            self._blocked = 0.0
         return over

@@ -23,11 +23,11 @@ class Footing:
     _last: list[float]  # the pose of the one before, when it lay flat
     _side: int
     _felt: bool  # whether the last one has lain flat yet
-    _slid: float  # m, by that foot
+    _slid: complex  # m, by that foot. It is a vector, so that noise and trembling cancel
 
     def __init__(self, able: Abilities, senses: Senses, steering: Steering) -> None:
         self._able, self._senses, self._steering = able, senses, steering
-        self.slope, self._last, self._slid = 0j, [], 0.0
+        self.slope, self._last, self._slid = 0j, [], 0j
         self.count_step(0)
 
     def rise_to(self, place: complex) -> float:
@@ -37,8 +37,8 @@ class Footing:
     def count_step(self, side: int) -> None:
         """The foot at `side` has landed."""
         self._side, self._place, self._felt = side, self._senses.foot(side).place, False
-        self._steering.judge_grip(self._slid)
-        self._slid = 0.0
+        self._steering.judge_grip(abs(self._slid))
+        self._slid = 0j
 
     def feel(self, flat: bool) -> None:
         """On each tick that the last foot to land bears the robot alone."""
@@ -46,7 +46,7 @@ class Footing:
         self._place = foot.place
         if not flat or abs(foot.pitch_rate) * biped.time_scale > settings.still_sole:
             return
-        self._slid += abs(foot.velocity) * self._senses.elapsed
+        self._slid += foot.velocity * self._senses.elapsed
         if not self._felt:
             self._felt = True
             self._learn_slope(self._senses.sole_pose(self._side))
