@@ -3,9 +3,10 @@ import dataclasses
 import mujoco
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import surefoot as sf
-from surefoot import sim
+from surefoot import hardware, sim
 from surefoot.control import Estimator
 
 PERFECT = sim.Noise().scaled(0)
@@ -112,3 +113,54 @@ def test_simulated_sensors_have_the_declared_errors(humanoid, statue):
     assert 0.3 < offsets[0, :, :3].std() / (0.02 * 9.81 * humanoid.mass) < 2
     with pytest.raises(sf.InputError, match="estimated=True"):
         sim.Sensors(noise=noise)
+
+
+def test_a_first_sample_that_is_not_at_rest_does_not_tilt_it(humanoid):
+    estimator, readings = Estimator(humanoid), at_rest(humanoid)
+    states = [estimator.update(0, **readings | {"accelerometer": [0.8, 0, 8.5]})]
+    states += [estimator.update(0.002 * tick, **readings) for tick in range(1, 100)]
+    assert max(np.abs(state.qpos[4:6]).max() for state in states) < np.radians(0.1) / 2
+
+
+def test_an_imu_beyond_the_waist_with_any_heading_gives_the_base(humanoid):
+    """The torso turns on a base that is still, and MuJoCo says what its IMU then reads."""
+    imu = sf.Frame(humanoid.torso, offset=(0.1, 0, 0.2), orientation=(0.6, 0, 0.8, 0))
+    estimator, truth = Estimator(humanoid, imu=imu), sf.control.Kinematics(humanoid)
+    waist = truth.jacobian(imu)[3:].any(axis=0) & (np.arange(humanoid.model.nv) >= 6)
+    readings, turned = at_rest(humanoid), Rotation.from_euler("z", 2.5)
+    for time in 0.002 * np.arange(300):
+        qpos = humanoid.stance + np.r_[0, waist] * 0.2 * (1 - np.cos(5 * time))
+        qvel, qacc = waist * np.sin(5 * time), waist * 5 * np.cos(5 * time)
+        truth.update(sf.State(time, qpos, qvel))
+        axes, force = truth.rotation(imu), (truth.jacobian(imu) @ qacc + truth.drift(imu))[:3]
+        readings |= {
+            "joint_positions": qpos[7:],
+            "joint_velocities": qvel[6:],
+            "gyroscope": truth.twist(imu)[3:] @ axes,
+            "accelerometer": np.add(force, [0, 0, 9.81]) @ axes,
+            "quaternion": (turned * Rotation.from_matrix(axes)).as_quat(scalar_first=True),
+        }
+        state = estimator.update(time, **readings)
+    assert waist.any()
+    np.testing.assert_allclose(state.qpos, qpos, atol=1e-3)
+    np.testing.assert_allclose(state.qvel, qvel, atol=3e-3)
+
+
+def test_started_on_a_rope_it_knows_its_loads_and_finds_the_ground(humanoid):
+    supervisor = hardware.Supervisor(sf.Humanoid(humanoid))
+    supervisor.start()
+    plant = {"gantry": sim.Gantry(lower_at=0.8, speed=0.2), "sensors": sim.Sensors(estimated=True)}
+    run = sim.Simulation(humanoid, supervisor, **plant).run(2)
+    believed, weight = supervisor.log.columns(), 9.81 * humanoid.mass
+    assert np.abs(believed["foot_wrenches"][100:, :, 2] - run.loads[100:]).mean() < 0.03 * weight
+    assert believed["qpos"][-1, 2] == pytest.approx(run.qpos[-1, 2], abs=0.015)
+
+
+def test_it_drops_force_sensors_that_miss_the_weight(humanoid):
+    simulation = sim.Simulation(humanoid, sf.Balancer(humanoid))
+    torque, estimator = simulation.run(0.3).torque[-1], Estimator(humanoid)
+    dead = at_rest(humanoid) | {"foot_wrenches": np.zeros((2, 6)), "joint_torques": torque}
+    for tick in range(50):
+        estimator.update(0.002 * tick, **dead)
+    assert estimator.doubts_force_sensors and estimator.support == pytest.approx(1)
+    np.testing.assert_allclose(estimator.foot_loads, 9.81 * humanoid.mass / 2, rtol=0.05)

@@ -3,6 +3,7 @@
 from surefoot.sim._actor import Actor
 from surefoot.sim._actuators import Actuators
 from surefoot.sim._falls import FallRule
+from surefoot.sim._gantry import Gantry
 from surefoot.sim._ground import GroundModel
 from surefoot.sim._motion import Motion
 from surefoot.sim._motion_player import MotionPlayer
@@ -14,6 +15,7 @@ from surefoot.sim._sensors import Noise, Sensors
 from surefoot.sim._simulation import Simulation
 from surefoot.sim._spring_damper import SpringDamper
 from surefoot.sim._terrain import Bumps, Flat, Slope, Stairs, Step, Terrain, Void
+from surefoot.sim._twin import Twin
 
 # isort: split
 # For Surefoot's other packages. What is not in `__all__` is not public.
@@ -37,6 +39,7 @@ __all__ = [
     "Bumps",
     "FallRule",
     "Flat",
+    "Gantry",
     "GroundModel",
     "Motion",
     "MotionPlayer",
@@ -53,5 +56,6 @@ __all__ = [
     "Stairs",
     "Step",
     "Terrain",
+    "Twin",
     "Void",
 ]

@@ -29,9 +29,13 @@ class Actuators:
         damping: Viscous friction added to each driven joint, in N m s/rad.
         speed_limits: Whether a joint's driving torque fades to zero over the last tenth of its
             speed limit.
+        compliance: By how much each joint's gears give at its torque limit, in rad. The encoders
+            are then on the motors' side of them.
+        backlash: Their whole play, in rad. Without `compliance`, they then give 0.02 rad.
         servo: Whether each joint runs `torque + stiffness (position - q) + damping (velocity - v)`
             from the `Command` at every physics step. By default that is done only for a command
-            that has position targets and no torque but zeros, such as a learned policy's.
+            that has position targets and no torque but zeros, such as a learned policy's, and for
+            a `hardware.Supervisor`.
     """
 
     delay: float = 0.0
@@ -40,11 +44,15 @@ class Actuators:
     friction: float = 0.0
     damping: float = 0.0
     speed_limits: bool = False
+    compliance: float = 0.0
+    backlash: float = 0.0
     servo: bool | None = None
 
     def __post_init__(self) -> None:
         for name in ("delay", "lag", "friction", "damping"):
             number(name, getattr(self, name), at_least=0)
+        number("compliance", self.compliance, at_least=0, at_most=1)
+        number("backlash", self.backlash, at_least=0, at_most=1)
         number("strength", self.strength, above=0)
 
 
@@ -64,8 +72,11 @@ class NonFiniteCommand(Exception):
 class Motors(Bound):
     """One robot's motors in a running simulation. Servo feedback runs inside MuJoCo."""
 
-    def __init__(self, settings: Actuators, data: mujoco.MjData, place: Place) -> None:
-        self._settings, self._data, self._place = settings, data, place
+    def __init__(
+        self, settings: Actuators, data: mujoco.MjData, place: Place, offsets: Array | None
+    ) -> None:
+        """`offsets` are those of the encoders, which the servos go by too."""
+        self._settings, self._data, self._place, self._offsets = settings, data, place, offsets
         self._bind()
         model, motors = data.model, place.motors
         self._limits = np.minimum(place.robot.torque_limits * settings.strength, _UNLIMITED)
@@ -116,6 +127,8 @@ class Motors(Bound):
 
         stiffness, damping = read("stiffness"), read("damping", 0.0)
         drive = torque + stiffness * read("position") + damping * read("velocity", 0.0)
+        if self._offsets is not None:
+            drive -= stiffness * self._offsets
         return Order(
             torque, drive, np.column_stack([stiffness, damping]) * -self._settings.strength
         )

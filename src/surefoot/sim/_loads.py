@@ -1,9 +1,10 @@
-"""The declared forces from outside a robot: pushes, and the wrench on a driven base."""
+"""The declared forces from outside a robot: pushes, a rope, and the wrench on a driven base."""
 
 import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot.sim._gantry import Rope
 from surefoot.sim._push import Push, delivered
 from surefoot.sim._scene import Place
 
@@ -16,8 +17,10 @@ class Loads:
         base_wrench: (6,) in world axes about the base's origin; `None` unless the base is driven.
     """
 
-    def __init__(self, data: mujoco.MjData, place: Place, *, driven_base: bool) -> None:
-        self._data, self._place = data, place
+    def __init__(
+        self, data: mujoco.MjData, place: Place, rope: Rope | None, *, driven_base: bool
+    ) -> None:
+        self._data, self._place, self.rope = data, place, rope
         self._pushes: list[tuple[float, int, Push]] = []
         self._applied: list[int] = []
         self.push_force = np.zeros(3)
@@ -36,7 +39,10 @@ class Loads:
             self.push_force[:] = 0
 
     def push(self, time: float, interval: float) -> None:
-        """Apply each push's mean force over the coming interval."""
+        """Apply each push's mean force over the coming interval, and the rope's."""
+        if self.rope is not None:
+            hook = self.rope.pull(time, interval)
+            self._apply(self._place.torso, self.rope.force, np.zeros(3), hook)
         if not self._pushes or self._pushes[0][0] >= time + interval:
             return
         data = self._data

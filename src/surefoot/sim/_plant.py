@@ -56,7 +56,7 @@ def vary(plant: Plant, model: mujoco.MjModel, place: Place, random: np.random.Ge
     model.body_inertia[:] *= density[:, None]
     model.body_inertia[bodies] *= plant.inertia
     model.body_mass[place.torso] += plant.payload
-    model.dof_armature[place.dofs] *= plant.armature
+    model.dof_armature[np.r_[place.dofs, place.rotor_dofs]] *= plant.armature
     if any(plant.com_shift):
         _shift_com(model, place.torso, np.array(plant.com_shift))
 

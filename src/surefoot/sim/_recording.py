@@ -15,9 +15,12 @@ from numpy.typing import NDArray
 from surefoot._arguments import Array, number
 from surefoot._saving import whole_file
 from surefoot.errors import InputError
+from surefoot.hardware import TickLog
 from surefoot.mechanics.spatial import GRAVITY
 from surefoot.mechanics.zmp import zmp_from_wrench
-from surefoot.sim._scene import Scene
+from surefoot.sim._logged import logged_fields
+from surefoot.sim._scene import Member, Scene
+from surefoot.sim._terrain import Flat
 
 FORMAT, VERSION = "surefoot-recording", 1
 LOADED = 0.02  # the share of the robot's weight above which a foot counts as in contact
@@ -37,6 +40,8 @@ class Outcome(StrEnum):
     """The physics blew up. It is never reset."""
     INVALID_COMMAND = "invalid_command"
     """A controller asked for NaN or infinity."""
+    TRIPPED = "tripped"
+    """Of a supervisor's log: it stopped the robot."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -72,8 +77,8 @@ class Recording:
         tick_time: (n,) wall-clock seconds in the controller's `step`; NaN for a skipped tick.
             It alone differs between repeats of a run.
         extras: Arrays of n rows by name: those of `watch`, and where the run had them
-            "hand_wrenches", "object_pose", "base_wrench", and the base's "estimated_pose" (7)
-            and "estimated_velocity" (3) as the controller was told them.
+            "hand_wrenches", "object_pose", "base_wrench", "rope_force", and the base's
+            "estimated_pose" (7) and "estimated_velocity" (3) as the controller was told them.
     """
 
     robot_name: str
@@ -118,7 +123,7 @@ class Recording:
 
     @property
     def failed(self) -> bool:
-        """Whether it ended in a fall, a divergence or an invalid command."""
+        """Whether it ended in a fall, a divergence, an invalid command or a trip."""
         return self.outcome not in (Outcome.COMPLETED, Outcome.STOPPED)
 
     @functools.cached_property
@@ -197,6 +202,18 @@ class Recording:
         write: Any = np.savez_compressed if compress else np.savez
         with whole_file(Path(path)) as file:
             write(file, header=json.dumps(header), **arrays)
+
+    @classmethod
+    def from_log(cls, log: TickLog) -> "Recording":
+        """What a supervisor has logged, with its estimates in place of the truth.
+
+        Its time starts at zero. After any trip, its outcome is "tripped". The log's other columns
+        are among the `extras`, with its own time as "robot_time".
+        """
+        fields: Any = logged_fields(log) | {
+            "outcome": Outcome.TRIPPED if log.reason else Outcome.COMPLETED
+        }
+        return cls(**fields, _scene=Scene((Member(log.robot, "", (0, 0, 0)),), Flat(), None, True))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Recording":

@@ -1,6 +1,7 @@
 """One robot in a running simulation: the loop from its sensors to its motors."""
 
 import cmath
+import dataclasses
 import math
 from collections import deque
 from time import perf_counter
@@ -14,13 +15,18 @@ from surefoot._geometry import euler_quaternion
 from surefoot.body import phase_of
 from surefoot.control import State
 from surefoot.errors import InputError
+from surefoot.hardware import ReadingController
 from surefoot.sim import _scene
 from surefoot.sim._actor import Actor, tick_of
 from surefoot.sim._actuators import Motors, NonFiniteCommand, Order
 from surefoot.sim._bound import Bound
+from surefoot.sim._encoders import Encoders
 from surefoot.sim._falls import FallDetector
+from surefoot.sim._gantry import Rope
 from surefoot.sim._gauges import Gauges
 from surefoot.sim._ground import GroundModel, SoleForces
+from surefoot.sim._instruments import Instruments
+from surefoot.sim._link import Link
 from surefoot.sim._loads import Loads
 from surefoot.sim._recorder import Recorder
 from surefoot.sim._recording import Recording
@@ -55,11 +61,22 @@ class RobotLoop(Bound):
 
         feet = actor.robot.feet
         soles = SoleForces(ground, terrain, data, place) if ground and feet else None
-        self._motors = Motors(actor.actuators, data, place)
+        self._schedule, noise, mounting, *links = random.spawn(5)
+        self._encoders = Encoders(actor, data, place, mounting)
+        raw, actuators = isinstance(actor.controller, ReadingController), actor.actuators
+        if raw and actuators.servo is None:
+            actuators = dataclasses.replace(actuators, servo=True)
+        self._motors = Motors(actuators, data, place, self._encoders.offsets)
+        jitter = _whole_steps("jitter", actor.jitter, tick_of(actor), "ticks")
+        flawed = jitter or actor.packet_loss
+        self._links = [Link(jitter, actor.packet_loss, each) for each in links] if flawed else []
         self.gauges = Gauges(
             data, place, ground=soles, hands=actor.sensors.hand_wrenches, tracked=actor.tracked
         )
-        self.loads = Loads(data, place, driven_base=actor.driven_base)
+        rope = None
+        if actor.gantry is not None:
+            rope = Rope(actor.gantry, data, place, terrain.height(*actor.pose[:2]))
+        self.loads = Loads(data, place, rope, driven_base=actor.driven_base)
         for push in actor.pushes:
             self.loads.add(push, 0.0)
         self.every_step = [soles.apply] if soles else []
@@ -68,9 +85,9 @@ class RobotLoop(Bound):
         self.falls = None
         if actor.fall and actor.robot.floating and not isinstance(terrain, Void):
             self.falls = FallDetector(actor.fall, terrain, data, place, actor.controller)
-        self._schedule, noise = random.spawn(2)
         self._sensing = None
-        if actor.sensors.estimated:
+        self._instruments = Instruments(actor, data, place, noise) if raw else None
+        if actor.sensors.estimated and not raw:
             origin = _origin(actor, terrain)
             self._sensing = Sensing(actor, -model.opt.gravity[2], origin, noise)
 
@@ -101,6 +118,8 @@ class RobotLoop(Bound):
             sources["hand_wrenches"] = self.gauges.hands.reshape(-1)
         if self.loads.base_wrench is not None:
             sources["base_wrench"] = self.loads.base_wrench
+        if self.loads.rope is not None:
+            sources["rope_force"] = self.loads.rope.force
         if self._sensing is not None:
             sources |= self._sensing.estimates
         return sources
@@ -126,10 +145,14 @@ class RobotLoop(Bound):
         if (now + self._sensor_delay) % self._period == 0:
             self._states.append(self._sample(now))
 
-    def _sample(self, now: int) -> State:
+    def _sample(self, now: int) -> Any:
         gauges = self.gauges
         feet = gauges.feet.copy() if self._feels else None
         state = State(now * self._timestep, self._qpos.copy(), self._qvel.copy(), feet)
+        if self._encoders.flawed:
+            self._encoders.distort(state)
+        if self._instruments is not None:
+            return self._instruments.read(state, self._motors.torque)
         if gauges.hands is not None:
             state.hand_wrenches = gauges.hands.copy()
         if self.actor.tracked is not None:
@@ -139,10 +162,16 @@ class RobotLoop(Bound):
     def _tick(self, now: int) -> tuple[Any, ...]:
         actor = self.actor
         state = self._states.popleft() if self._sensor_delay else self._sample(now)
-        state.time = time = now * self._timestep
-        if self._sensing is not None:
+        time = now * self._timestep
+        if self._links:
+            state = self._links[0].carry(state)
+        if state is not None and self._instruments is None:
+            state.time = time
+        if state is not None and self._sensing is not None:
             self._sensing.note(state)
-        if actor.missed_ticks and now and self._schedule.random() < actor.missed_ticks:
+        missed = actor.missed_ticks and now and self._schedule.random() < actor.missed_ticks
+        if missed or state is None:
+            self._send(now, None)
             return time, math.nan, "missed"
         started = perf_counter()
         command = actor.controller.step(state)
@@ -150,12 +179,16 @@ class RobotLoop(Bound):
         self.state, self.command = state, command
         order = self._motors.order(command)
         self._commanded[...] = order.torque
-        base_wrench = _base_wrench(command) if actor.driven_base else None
-        if self._command_delay and now:
-            self._orders.append((now + self._command_delay, order, base_wrench))
-        else:
-            self._deliver(order, base_wrench)
+        self._send(now, (order, _base_wrench(command) if actor.driven_base else None))
         return time, elapsed, getattr(command, "status", "")
+
+    def _send(self, now: int, packet: tuple[Order, Array | None] | None) -> None:
+        if self._links:
+            packet = self._links[1].carry(packet)
+        if packet is not None and self._command_delay and now:
+            self._orders.append((now + self._command_delay, *packet))
+        elif packet is not None:
+            self._deliver(*packet)
 
     def _deliver(self, order: Order, base_wrench: Array | None) -> None:
         self._motors.obey(order)
@@ -213,11 +246,11 @@ class RobotLoop(Bound):
         )
 
 
-def _whole_steps(name: str, seconds: float, timestep: float) -> int:
+def _whole_steps(name: str, seconds: float, timestep: float, of: str = "physics steps") -> int:
     steps = round(seconds / timestep)
     if abs(steps * timestep - seconds) > 1e-6 * seconds:
         raise InputError(
-            f"{name} ({seconds:g} s) must be a whole number of physics steps of {timestep:g} s. "
+            f"{name} ({seconds:g} s) must be a whole number of {of} of {timestep:g} s. "
             "Round it, or give the simulation a timestep that divides it."
         )
     return steps
@@ -253,3 +286,5 @@ def _set_start(actor: Actor, terrain: Terrain, qpos: Array, qvel: Array) -> None
             mujoco.mju_rotVecQuat(vector, vector.copy(), turn)
         mujoco.mju_mulQuat(qpos[3:7], turn, qpos[3:7].copy())
         qpos[:3] += x, y, terrain.height(x, y)
+        if actor.gantry is not None and actor.gantry.hoisted:
+            qpos[2] += actor.gantry.height

@@ -15,6 +15,7 @@ from surefoot._geometry import euler_quaternion
 from surefoot.errors import InputError
 from surefoot.robot import Robot, limbs_of
 from surefoot.sim._bound import Bound
+from surefoot.sim._gears import add_gears, rotor_name
 from surefoot.sim._terrain import Terrain
 
 TERRAIN = "surefoot/terrain"
@@ -31,14 +32,16 @@ FOOT = 17
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A robot in a scene. `mount` is (x, y, yaw) of a fixed base."""
+    """A robot in a scene. `mount` is (x, y, yaw) of a fixed base, and `gears` their compliance
+    and backlash."""
 
     robot: Robot
     prefix: str
     mount: tuple[float, float, float]
+    gears: tuple[float, float] = (0.0, 0.0)
 
     def _key(self) -> tuple[object, ...]:
-        return id(self.robot), self.prefix, self.mount
+        return id(self.robot), self.prefix, self.mount, self.gears
 
     def __hash__(self) -> int:
         return hash(self._key())
@@ -71,6 +74,9 @@ class Scene:
                     spec.add_exclude(bodyname1=TERRAIN, bodyname2=_body_name(member, body))
         if self.scenery is not None:
             self.scenery(spec)
+        for member in self.members:
+            if any(member.gears):
+                add_gears(spec, member.robot, member.prefix, *member.gears)
         return spec
 
     def model(self) -> mujoco.MjModel:
@@ -228,6 +234,10 @@ class Place(Bound):
         self.root = int(model.body_rootid[self.torso])
         joints = [model.joint(self.prefix + name) for name in robot.joint_names]
         self.dofs = np.array([joint.dofadr[0] for joint in joints], dtype=int)
+        geared = robot.joint_names if any(member.gears) else ()
+        rotors = [model.joint(rotor_name(self.prefix, name)) for name in geared]
+        self.rotor_qpos = np.array([joint.qposadr[0] for joint in rotors], dtype=int)
+        self.rotor_dofs = np.array([joint.dofadr[0] for joint in rotors], dtype=int)
         self.soles = [model.site(self.prefix + foot.site).id for foot in robot.feet]
         self.hands = [model.site(self.prefix + hand.site).id for hand in robot.hands]
 

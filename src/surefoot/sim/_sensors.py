@@ -49,8 +49,10 @@ class Sensors:
     Attributes:
         delay: The age of the measurements in s. `State.time` is the present all the same.
         estimated: Whether the state comes from `control.Estimator`, fed by an IMU on the base,
-            joint encoders and, if there are any, the foot sensors.
+            joint encoders and, if there are any, the foot sensors. A `hardware.Supervisor` does
+            its own estimation, and this only gives its readings their noise.
         noise: The errors of those sensors; `Noise()` by default. It needs `estimated=True`.
+        encoder_offset: Each joint's encoder is off by up to this, in rad, as drawn by the seed.
         foot_wrenches: Whether the robot has force sensors in its feet.
         hand_wrenches: Whether it has them in its hands.
     """
@@ -58,10 +60,12 @@ class Sensors:
     delay: float = 0.0
     estimated: bool = False
     noise: Noise | None = None
+    encoder_offset: float = 0.0
     foot_wrenches: bool = True
     hand_wrenches: bool = False
 
     def __post_init__(self) -> None:
         number("delay", self.delay, at_least=0)
+        number("encoder_offset", self.encoder_offset, at_least=0, at_most=1)
         if self.noise is not None and not self.estimated:
             raise InputError("sensor noise needs estimated=True: the true state has none")

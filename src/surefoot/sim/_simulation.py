@@ -15,6 +15,7 @@ from surefoot.robot import Robot
 from surefoot.sim._actor import Actor
 from surefoot.sim._actuators import NonFiniteCommand
 from surefoot.sim._bound import Bound
+from surefoot.sim._gantry import Rope
 from surefoot.sim._ground import GroundModel
 from surefoot.sim._plant import Plant, vary
 from surefoot.sim._push import Push
@@ -132,7 +133,7 @@ class Simulation(Bound):
 
     @property
     def state(self) -> State | None:
-        """What the first robot's controller was last told."""
+        """What the first robot's controller was last told. A supervisor's is a `Reading`."""
         return self._loops[0].state
 
     @property
@@ -145,6 +146,19 @@ class Simulation(Bound):
         if push.start is not None and push.start < self.time - self._timestep / 2:
             raise InputError(f"a push cannot start at {push.start:g} s: it is {self.time:g} s now")
         self._loops[actor].loads.add(push, self.time)
+
+    def hoist(self, *, actor: int = 0) -> None:
+        """Start to lift the robot with that index on its gantry."""
+        self._rope(actor).hoisting = True
+
+    def lower(self, *, actor: int = 0) -> None:
+        """Start to let it down, until the rope is slack."""
+        self._rope(actor).hoisting = False
+
+    def _rope(self, actor: int) -> Rope:
+        if (rope := self._loops[actor].loads.rope) is None:
+            raise InputError("this robot has no rope: give its simulation gantry=sim.Gantry()")
+        return rope
 
     def step(self) -> bool:
         """Advance by `dt`. False once the run has failed; `outcome` and `reason` say how."""
@@ -264,7 +278,8 @@ def _actors(robot: Any, controller: Any, options: dict[str, Any]) -> tuple[Actor
 
 def _member(actor: Actor) -> Member:
     x, y, yaw = (0.0, 0.0, 0.0) if actor.robot.floating else map(float, actor.pose)
-    return Member(actor.robot, actor.prefix or "", (x, y, yaw))
+    gears = actor.actuators.compliance, actor.actuators.backlash
+    return Member(actor.robot, actor.prefix or "", (x, y, yaw), gears)
 
 
 def _whole(name: str, value: Any, *, least: int) -> int:

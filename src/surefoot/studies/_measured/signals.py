@@ -60,10 +60,13 @@ def signals_of(robot: Robot, recording: Recording) -> dict[str, Array]:
     return dict(zip(units_of(robot), np.hstack(columns).T, strict=True))
 
 
-def write_log(robot: Robot, recording: Recording, path: str | os.PathLike[str]) -> None:
-    """Save a simulated run as a CSV log, whose first line says that it is simulated."""
+def write_log(
+    robot: Robot, recording: Recording, path: str | os.PathLike[str], *, simulated: bool = True
+) -> None:
+    """Save a run as a CSV log. Its first line says whether it is `simulated`, or a robot's own."""
     signals = signals_of(robot, recording)
     rows = np.column_stack([recording.time.round(9), *signals.values()]).tolist()
-    content = csv_bytes(["time", *signals], rows, remark=SIMULATED)
+    remark = SIMULATED if simulated else "# Logged on a robot by Surefoot"
+    content = csv_bytes(["time", *signals], rows, remark=remark)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     write_whole(Path(path), content)

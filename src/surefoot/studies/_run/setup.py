@@ -32,6 +32,7 @@ def simulation_of(
         plant=sim.Plant(**conditions.plant.model_dump()),
         sensors=sim.Sensors(**sensors),
         actuators=sim.Actuators(**conditions.actuators.model_dump()),
+        gantry=conditions.gantry and sim.Gantry(**conditions.gantry.model_dump()),
         fall=sim.FallRule(height=criteria.fall_height, may_touch=criteria.may_touch),
         **conditions.timing.model_dump(),
     )

@@ -84,6 +84,7 @@ class SensorsTable(Table):
     delay: float = real(0.0, 0, 1, "s", stepped=True)
     estimated: bool = False
     noise: float | None = real(None, 0, 1000, "factor")
+    encoder_offset: float = real(0.0, 0, 1, "rad")
     foot_wrenches: bool = True
 
 
@@ -94,13 +95,25 @@ class ActuatorsTable(Table):
     friction: float = real(0.0, 0, 1000, "N m")
     damping: float = real(0.0, 0, 1000, "N m s/rad")
     speed_limits: bool = False
+    compliance: float = real(0.0, 0, 1, "rad")
+    backlash: float = real(0.0, 0, 1, "rad")
     servo: bool | None = None
 
 
 class Timing(Table):
     dt: float | None = real(None, 1e-5, 1, "s", stepped=True)
     missed_ticks: float = real(0.0, 0, 0.99, "share")
+    jitter: float = real(0.0, 0, 1, "s", stepped=True)
+    packet_loss: float = real(0.0, 0, 0.99, "share")
     timestep: float = real(0.001, 1e-5, 0.02, "s", stepped=True)
+
+
+class GantryTable(Table):
+    height: float = real(0.1, 0, 10, "m")
+    hoisted: bool = True
+    lower_at: float | None = real(None, 0, LONGEST_TRIAL, "s")
+    hoist_at: float | None = real(None, 0, LONGEST_TRIAL, "s")
+    speed: float = real(0.1, 1e-3, 10, "m/s")
 
 
 class TransitionTable(Table):
@@ -119,6 +132,7 @@ class Conditions(Table):
     sensors: SensorsTable = SensorsTable()
     actuators: ActuatorsTable = ActuatorsTable()
     timing: Timing = Timing()
+    gantry: GantryTable | None = None
     transition: TransitionTable | None = None
 
 
@@ -200,6 +214,7 @@ def _check_timing(conditions: Conditions) -> None:
     timestep = conditions.timing.timestep
     for key, seconds in (
         ("timing.dt", conditions.timing.dt or 0.0),
+        ("timing.jitter", conditions.timing.jitter),
         ("sensors.delay", conditions.sensors.delay),
         ("actuators.delay", conditions.actuators.delay),
     ):

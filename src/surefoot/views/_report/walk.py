@@ -70,17 +70,19 @@ def summarise(recording: Recording) -> WalkSummary:
 
 
 def walk_page(
-    robot: Robot, recording: Recording, terrain: Terrain, *, speed: float, orders: str
+    robot: Robot, recording: Recording, terrain: Terrain, *, speed: float | None, orders: str
 ) -> Page:
-    """The report of a walk. `speed` is the commanded one, and `orders` says all that was asked."""
+    """The report of a walk. `speed` is any steady command, and `orders` says what was asked."""
     summary = summarise(recording)
+    source = "a supervisor's log" if "robot_time" in recording.extras else "simulation in MuJoCo"
     page = Page(
         f"A walk by {robot.name}",
         summary=f"{recording.mass:.1f} kg, {len(robot.joint_names)} driven joints. {orders}",
-        tags=["simulation in MuJoCo", f"{summary.state} state", f"{1e3 * recording.dt:g} ms a row"],
+        tags=[source, f"{summary.state} state", f"{1e3 * recording.dt:g} ms a row"],
     )
     if recording.failed:
-        what = "The robot fell" if recording.fell else "The simulation failed"
+        ends = {"fell": "The robot fell", "tripped": "The supervisor had tripped by the end,"}
+        what = ends.get(recording.outcome, "The simulation failed")
         page.note(f"{what} at {recording.end_time:.2f} s: {recording.reason}.", tone="bad")
     page.facts(summary.facts())
     page.replay(recording)
@@ -125,7 +127,7 @@ def _add_gait(
         axes.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
 
 
-def _add_tracking(page: Page, recording: Recording, speed: float) -> None:
+def _add_tracking(page: Page, recording: Recording, speed: float | None) -> None:
     page.heading("Speed")
     with page.plot(
         "The centre of mass's velocity along and across its heading.", height=2.6
@@ -133,7 +135,10 @@ def _add_tracking(page: Page, recording: Recording, speed: float) -> None:
         forward, left = _own_velocity(recording).T
         axes.plot(recording.time, left, color=COLORS["grey"], linewidth=0.8, label="to the left")
         axes.plot(recording.time, forward, color=COLORS["green"], label="forward")
-        axes.axhline(speed, color=COLORS["ink"], linestyle="--", linewidth=0.9, label="commanded")
+        if speed is not None:
+            axes.axhline(
+                speed, color=COLORS["ink"], linestyle="--", linewidth=0.9, label="commanded"
+            )
         axes.set(xlabel="time (s)", ylabel="velocity (m/s)")
         axes.margins(x=0)
         axes.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1))

@@ -1,0 +1,105 @@
+"""The joints' own servos: their gains, and a command in the form that they take."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot._arguments import Array
+from surefoot.control import Command, DrivenJoints, Status, robot_size
+from surefoot.mechanics.spatial import GRAVITY
+from surefoot.robot import Robot
+
+OUTPUTS = ("servo", "torque", "position")
+_STRONGEST = 0.6  # times the weight and the size: a torque beyond which gains grow no more
+_DAMPING = 0.03  # s/rad, times the torque limit
+_DAMPING_RATE = 200.0  # 1/s, times the joint's least inertia: what a drive at 1 kHz can damp
+_HOLDING = 100.0  # 1/s: the stiffness over the damping, in the ready pose
+_FOLLOWING = 20.0  # likewise, under a controller
+
+
+class Order(NamedTuple):
+    """For drives that run torque + stiffness (position - q) + damping (velocity - dq)."""
+
+    torque: Array
+    position: Array
+    velocity: Array
+    stiffness: Array
+    damping: Array
+
+    def law(self) -> Array:
+        """(3, joints) the torque at q = dq = 0, the stiffness and the damping."""
+        drive = self.torque + self.stiffness * self.position + self.damping * self.velocity
+        return np.array((drive, self.stiffness, self.damping))
+
+    def torque_at(self, position: Array, velocity: Array) -> Array:
+        pull = self.stiffness * (self.position - position)
+        return self.torque + pull + self.damping * (self.velocity - velocity)
+
+    def mixed(self, other: "Order", share: float) -> "Order":
+        """The order whose torque is `share` of the way to the other's, in any state."""
+        _, stiffness, damping = (1 - share) * self.law() + share * other.law()
+        torque = (1 - share) * self.torque_at(other.position, other.velocity) + share * other.torque
+        return Order(torque, other.position, other.velocity, stiffness, damping)
+
+
+class Drives:
+    """Makes the orders of each mode, for one kind of output.
+
+    Attributes:
+        scales: (joints,) torques typical of each joint.
+    """
+
+    def __init__(self, robot: Robot, joints: DrivenJoints, output: str) -> None:
+        self._output, self._limits = output, robot.torque_limits
+        self._zeros = np.zeros(len(self._limits))
+        strongest = _STRONGEST * robot.mass * GRAVITY * robot_size(robot)
+        self.scales = np.minimum(self._limits, strongest)
+        if output == "torque":  # the loop is then closed here, late, and must be gentle
+            self._holding, self._damping = joints.stiffness, joints.damping
+        else:
+            self._damping = np.minimum(_DAMPING * self.scales, _DAMPING_RATE * joints.inertia)
+            self._holding = _HOLDING * self._damping
+        self._following = _FOLLOWING * self._damping
+        for shared in (self._zeros, self._damping, self._holding, self._following):
+            shared.flags.writeable = False
+
+    def damp(self, position: Array) -> Order:
+        return Order(self._zeros, position, self._zeros, self._zeros, self._damping)
+
+    def hold(self, position: Array, velocity: Array, torque: Array) -> Order:
+        return Order(torque, position, velocity, self._holding, self._damping)
+
+    def follow(self, torque: Array, position: Array, velocity: Array) -> Order:
+        """The drives damp whatever departs from the motion that is expected."""
+        if self._output == "torque":
+            return self.pass_on(torque, position, velocity)
+        return Order(torque, position, velocity, self._following, self._damping)
+
+    def pass_on(self, torque: Array, position: Array, velocity: Array) -> Order:
+        return Order(torque, position, velocity, self._zeros, self._zeros)
+
+    def fitted(self, order: Order, position: Array, velocity: Array) -> Order:
+        """The same torque at this q and dq, within the limits, by what the drives take."""
+        zeros, limits = self._zeros, self._limits
+        if self._output == "torque":
+            order = self.pass_on(order.torque_at(position, velocity), position, velocity)
+        torque = np.minimum(np.maximum(order.torque, -limits), limits)
+        if self._output != "position":
+            return Order(torque, *order[1:])
+        push = torque + order.damping * order.velocity
+        stiff = order.stiffness > 0
+        stiffness = np.where(stiff, order.stiffness, self._following * (push != 0))
+        lead = np.divide(push, stiffness, out=np.zeros(len(push)), where=stiffness > 0)
+        target = np.where(stiff, order.position, position) + lead
+        return Order(zeros, target, zeros, stiffness, order.damping)
+
+
+def command_of(order: Order, status: Status) -> Command:
+    return Command(
+        order.torque,
+        status=status,
+        position=order.position,
+        velocity=order.velocity,
+        stiffness=order.stiffness,
+        damping=order.damping,
+    )

@@ -1,0 +1,27 @@
+"""The last few ticks' values."""
+
+import numpy as np
+
+from surefoot._arguments import Array
+
+
+class History:
+    """A ring of rows. Each is kept twice, so that the latest are always one slice."""
+
+    def __init__(self, length: int, row: Array) -> None:
+        """It starts as if `row` had always held."""
+        self._length, self._newest = length, 0
+        self._rows = np.repeat(row[None], 2 * length, axis=0)
+
+    def add(self, row: Array) -> None:
+        self._newest = at = (self._newest - 1) % self._length
+        self._rows[at :: self._length] = row
+
+    def hold(self, ticks: int) -> None:
+        """Repeat the newest row, for ticks that were missed."""
+        for _ in range(min(ticks, self._length)):
+            self.add(self._rows[self._newest])
+
+    def latest(self) -> Array:
+        """A view of all rows, the newest first."""
+        return self._rows[self._newest : self._newest + self._length]
