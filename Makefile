@@ -129,7 +129,8 @@ $(VENV)-placo/.placo: | prerequisites
 # A benchmark that misses its target fails this, but only after the others have run.
 bench: $(READY) $(VENV)-placo/.placo
 	$(BIN)/surefoot export humanoid build/bench/humanoid.xml --overwrite
-	@status=0; for script in "tick.py --placo $(VENV)-placo/bin/python" solver.py scaling.py \
+	@status=0; for script in "tick.py --placo $(VENV)-placo/bin/python" \
+	    "hardware_tick.py --placo $(VENV)-placo/bin/python" solver.py scaling.py \
 	    memory.py import_time.py "loading.py $(BENCH_FILE)" studies.py; do \
 	  echo; echo "== benchmarks/$$script"; $(BIN)/python benchmarks/$$script || status=1; \
 	done; exit $$status

@@ -73,6 +73,7 @@ nav:
   - simulation.md
   - live.md
   - policies.md
+  - hardware.md
   - Studies:
       - studies.md
       - study-files.md
@@ -107,6 +108,7 @@ nav:
       - reference/walking.md
       - reference/humanoid.md
       - reference/manipulation.md
+      - reference/hardware.md
       - reference/sim.md
       - reference/policies.md
       - reference/studies.md

@@ -22,6 +22,8 @@ COMMANDS = [
     "report",
     "compare",
     "live",
+    "drive",
+    "twin",
 ]
 
 
