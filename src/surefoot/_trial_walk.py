@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 
 from surefoot.body import biped_of
-from surefoot.robot import Robot, TrialWalk, listed
+from surefoot.mechanics import rigid_body
+from surefoot.robot import Robot, TrialWalk, listed, solid_geoms, surface_points
 from surefoot.sim import Recording, Simulation
 from surefoot.walking import Walker
 
@@ -14,7 +15,7 @@ _STAND, _WALK, _TURN, _STOP = 2.0, 14.0, 7.0, 9.0
 """How long each part lasts, in sqrt(z/g) for a centre of mass at the height z."""
 _SPEED = 0.12
 """In sqrt(g z): the pace for which the gait is laid out."""
-_TURN_RATE = 0.3
+_TURN_RATE = 0.4
 """rad/s."""
 _LEAST_PACE = 0.25
 """Of the speed asked for. A robot that makes less is shuffling on the spot."""
@@ -23,6 +24,9 @@ _LAST = 4.0
 """How long before a fall its cause is sought, in sqrt(z/g)."""
 _OFTEN = 0.1
 """The share of that time from which something that went wrong is named."""
+
+_LOW = 0.02
+"""Of the leg's length: the height from which a step's tilt and give bring a link to the floor."""
 
 
 def try_walking(robot: Robot) -> TrialWalk:
@@ -37,7 +41,7 @@ def try_walking(robot: Robot) -> TrialWalk:
         ("turning", _TURN, asked / 2, _TURN_RATE),
         ("stopping", _STOP, 0.0, 0.0),
     )
-    speed, fault = 0.0, ""
+    speed, turn_rate, fault = 0.0, 0.0, ""
     for doing, duration, forward, turn in parts:
         walker.set_velocity(forward=forward, turn=turn)
         run = simulation.run(duration * scale, script=lambda _: rubbing.append(_rubs(simulation)))
@@ -48,13 +52,23 @@ def try_walking(robot: Robot) -> TrialWalk:
             speed = float(run.com[-1, 0] - run.com[-1 - half, 0]) / (half * run.dt)
             if speed < _LEAST_PACE * asked or _steps(run, biped.leg) < _FEWEST_STEPS:
                 fault = f"it only shuffled, at {speed:.2f} m/s when asked for {asked:.2f}"
+        elif doing == "turning":
+            lost = (each.amount for each in walker.status.shortfalls if each.command == "turn")
+            turn_rate = turn - sum(lost)
         if fault:
             break
     steps = _steps(run, biped.leg)
     if fault:
         ticks = math.ceil(_LAST * scale / run.dt)
         fault = f"in a trial {fault}. {_cause(robot, run, rubbing[-ticks:])}"
-    return TrialWalk(asked=asked, speed=speed, steps=steps, seconds=run.end_time, fault=fault)
+    return TrialWalk(
+        asked=asked,
+        speed=speed,
+        turn_rate=turn_rate,
+        steps=steps,
+        seconds=run.end_time,
+        fault=fault,
+    )
 
 
 def _steps(run: Recording, leg: float) -> int:
@@ -72,8 +86,26 @@ def _rubs(simulation: Simulation) -> set[str]:
     return {" and ".join(sorted(model.body(body).name for body in pair)) for pair in own}
 
 
+def _scraping(robot: Robot, reason: str) -> str:
+    """The cause, if what touched the ground all but touches it in the stance."""
+    model, data = robot.model, rigid_body.evaluate(robot.model, robot.stance)
+    for body in range(model.nbody):
+        name = model.body(body).name
+        if name and reason.startswith(f"{name} touched"):
+            points = surface_points(model, data, solid_geoms(model, [body]), np.array([0.0, 0, -1]))
+            if (height := points[:, 2].min(initial=np.inf)) < _LOW * biped_of(robot).leg:
+                return (
+                    f"That link is no part of a foot, yet its collision shapes are only "
+                    f"{1e3 * height:.0f} mm above the soles (shrink them, or move them to the "
+                    "foot's link if they are its sole)"
+                )
+    return ""
+
+
 def _cause(robot: Robot, run: Recording, rubbing: list[set[str]]) -> str:
     """What the legs lacked for longest in the last ticks, for which `rubbing` is given."""
+    if scraping := _scraping(robot, run.reason):
+        return scraping
     model, last = robot.model, slice(-len(rubbing), None)
     joints = [model.joint(name) for name in robot.joint_names]
     in_legs = np.isin(robot.joint_names, [name for foot in robot.feet for name in foot.joints])

@@ -12,6 +12,7 @@ from scipy import optimize
 import surefoot as sf
 from surefoot.cli import main
 from surefoot.robot import check, compare
+from surefoot.robot._check import statics
 
 
 def edited(path, *changes):
@@ -159,3 +160,23 @@ def test_knees_that_cannot_bend_are_diagnosed(plain):
     stiff = [(joint(f"{side}_shank", "limit"), "upper", "0.1") for side in ("left", "right")]
     report = check(edited(plain.path, *stiff))
     assert any(f.code == "cannot-walk" and "cannot bend" in f.message for f in report.findings)
+
+
+def test_an_inertia_of_roundings_size_is_a_point_mass(plain):
+    values = {"ixx": "1e-20", "iyy": "-1e-20", "izz": "0"}
+    point = [(link("head", "inertial/inertia"), *each) for each in values.items()]
+    assert faults(check(edited(plain.path, *point), walk=False)) == {("point-mass", "head")}
+
+
+def test_a_side_on_which_the_search_sticks_gets_the_other_sides_pose(generate, monkeypatch):
+    search = statics._shift_onto
+
+    def sticks_on_the_right(robot, poser, support, free, start):
+        if support is robot.feet[0]:
+            return search(robot, poser, support, free, start)
+        poser.data.qpos[:] = start
+        return poser.update()
+
+    monkeypatch.setattr(statics, "_shift_onto", sticks_on_the_right)
+    _, left, right = check(generate(5, 40).path, walk=False).static_tests
+    assert 0 < left.share < 1 and right.share == pytest.approx(left.share, rel=0.01)

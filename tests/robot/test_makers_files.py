@@ -40,7 +40,7 @@ def test_masses_soles_and_limits_agree_with_the_index(loaded):
 
 
 def test_walkers_stand_and_the_others_say_why_not(loaded, assert_stands):
-    reasons = {"cassie": "lines, 160 mm.*left-shin", "simple_humanoid": "no collision shapes"}
+    reasons = {"cassie": "left-shin.*locked_joints", "simple_humanoid": "no collision shapes"}
     reasons |= {"solo12": "4 leg", "panda": "no legs", "ur5": "no legs", "allegro": "no legs"}
     for row, robot in loaded:
         if row["walks"]:

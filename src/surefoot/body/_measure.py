@@ -78,7 +78,7 @@ def _walking(robot: Robot) -> Biped:
     width, kept = float(soles[0][1] - soles[1][1]), _LEG_GAP * limbs.leg_length
     gap = min(_leg_gap(robot, data), width - float(np.ptp(foot.polygon[:, 1])))
     leg = _by_motor(kinematics, foot)[:, [robot.joint_names.index(n) for n in foot.joints]]
-    flat_footed = bool(np.linalg.matrix_rank(leg, tol=1e-4) == 6)
+    flat_footed = bool(np.linalg.matrix_rank(leg, tol=1e-4) == 6 and len(foot.polygon) > 2)
     rolls = flat_footed and all(limbs.ankles)
     return Biped(
         **{each.name: getattr(standing, each.name) for each in dataclasses.fields(standing)},
@@ -133,6 +133,8 @@ def _upright(kinematics: Kinematics, body: str, origin: Array) -> Frame:
 
 def _inner_rectangle(foot: Foot) -> complex:
     """Nearly the sole's full length, and as wide as then fits; for a pointed sole, a compromise."""
+    if len(foot.polygon) == 2:
+        return complex(np.ptp(foot.polygon[:, 0]) / 2)
     normals, offsets = polygons.half_planes(foot.polygon)
     half = np.minimum(foot.polygon.max(axis=0), -foot.polygon.min(axis=0))
     fitting = []

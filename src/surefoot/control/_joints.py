@@ -15,6 +15,8 @@ _FRICTION_RATE = 1000.0  # 1/s: the most negative damping that compensation may 
 _STARTING_RATE = 200.0  # 1/s: likewise for the speed asked of it, which amplifies the tasks
 _SERVO_FREQUENCY = 40.0  # rad/s
 _BRAKING_RATE = 100.0  # 1/s, for the damping command
+_SLOW = 1.0  # rad/s: the speed limit of a leg's joint that a landing's jolt would take it well past
+_JOLT = 0.2  # the share of such a limit that is kept in hand
 
 
 @functools.lru_cache(maxsize=8)
@@ -26,6 +28,11 @@ def robot_size(robot: Robot) -> float:
     mujoco.mj_kinematics(model, data)
     points = np.vstack([data.xanchor, data.xipos[1:], data.site_xpos])
     return max(0.65 * float(np.linalg.norm(np.ptp(points, axis=0))), 0.01)
+
+
+def _usable_speeds(robot: Robot) -> Array:
+    in_legs = np.isin(robot.joint_names, [name for foot in robot.feet for name in foot.joints])
+    return robot.velocity_limits * (1 - _JOLT * (in_legs & (robot.velocity_limits < _SLOW)))
 
 
 class DrivenJoints:
@@ -57,7 +64,7 @@ class DrivenJoints:
             "lower": self.ranges[:, 0],
             "upper": self.ranges[:, 1],
             "torque_limit": robot.torque_limits,
-            "velocity_limit": robot.velocity_limits,
+            "velocity_limit": _usable_speeds(robot),
             "stance": robot.stance[self.qpos],
             "friction": friction,
             "friction_band": band,

@@ -53,7 +53,7 @@ def model_constraints(robot: Robot) -> list[Term]:
     model = robot.model
     terms: list[Term] = [
         _Coupling(model, joint, -1, np.zeros(5), f"{model.joint(joint).name} spring")
-        for joint in _stiff_springs(model, robot_size(robot))
+        for joint in _stiff_springs(robot)
     ]
     for index in map(int, np.flatnonzero(model.eq_active0)):
         kind, name = int(model.eq_type[index]), model.equality(index).name or f"equality {index}"
@@ -98,29 +98,28 @@ class Mechanism(NamedTuple):
 
 @functools.lru_cache(maxsize=8)
 def mechanism_of(robot: Robot) -> Mechanism:
-    model, terms = robot.model, len(model_constraints(robot))
-    springs = len(_stiff_springs(model, robot_size(robot)))
-    driven = {model.joint(name).id for name in robot.joint_names}
+    model, terms, springs = robot.model, len(model_constraints(robot)), _stiff_springs(robot)
     motors = [model.joint(name).dofadr[0] for name in robot.joint_names]
     ratios = np.eye(model.nv)[:, motors]
-    if terms == springs:
-        return Mechanism(terms, springs, (), ratios)
-    poser = Poser(model)
+    if terms == len(springs):
+        return Mechanism(terms, terms, (), ratios)
+    poser, held = Poser(model), {*model.dof_jntid[motors].tolist(), *springs}
     # A linkage loses a row at dead centre, where it is unlikely to be in both poses.
     rank = len(poser.loop_rows()) if np.abs(poser.equality_errors()).max() < _CLOSED else 0
     poser.data.qpos[:] = robot.stance
     poser.update()
-    free = driven | set(model.dof_jntid[loose_dofs(poser, driven)].tolist())
-    limited = [joint for joint in np.flatnonzero(model.jnt_limited).tolist() if joint not in free]
-    rows, passive = poser.loop_rows(), np.setdiff1d(np.arange(6 * robot.floating, model.nv), motors)
+    others = set(range(robot.floating, model.njnt)) - held
+    determined = others - set(model.dof_jntid[loose_dofs(poser, held)].tolist())
+    followers = [j for j in sorted(determined) if model.jnt_limited[j] and poser.is_scalar(j)]
+    rows, passive = poser.loop_rows(), poser.dofs(others)
     ratios[passive] = -np.linalg.pinv(rows[:, passive], rcond=1e-5) @ rows[:, motors]
-    rank = max(rank, len(rows)) + springs
-    return Mechanism(terms, rank, tuple(filter(poser.is_scalar, limited)), ratios)
+    return Mechanism(terms, max(rank, len(rows)) + len(springs), tuple(followers), ratios)
 
 
-def _stiff_springs(model: mujoco.MjModel, size: float) -> list[int]:
+def _stiff_springs(robot: Robot) -> list[int]:
     """Undriven joints too stiff to steer through, which are therefore taken as rigid."""
-    moment = model.body_subtreemass[0] * GRAVITY * _SPRING_LEVER * size
+    model = robot.model
+    moment = model.body_subtreemass[0] * GRAVITY * _SPRING_LEVER * robot_size(robot)
     stiff = (model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE) & (model.jnt_stiffness > moment)
     return [
         joint for joint in np.flatnonzero(stiff).tolist() if joint not in model.actuator_trnid[:, 0]

@@ -19,7 +19,7 @@ from surefoot.robot._export import export_mjcf
 from surefoot.robot._findings import Finding, Findings, ModelWarning, listed
 from surefoot.robot._overrides import Overrides, OverridesLike, read_overrides
 from surefoot.robot._parts import Foot, Hand, Limbs
-from surefoot.robot._read.compiling import compile_spec
+from surefoot.robot._read.compiling import compile_lightly, compile_spec
 from surefoot.robot._read.looks import add_skeleton
 from surefoot.robot._read.source import read_source
 from surefoot.robot._read.spec_builder import SpecBuilder
@@ -145,7 +145,8 @@ class Robot:
         robot = cls._from_setup(setup, (), source)
         robot.__dict__["_builder"] = builder
         if builder.source.file is not None and not findings.blocking:
-            audit(builder.source.file, builder, setup, robot.model, findings)
+            ours = compile_lightly(robot.spec(visuals=False))
+            audit(builder.source.file, builder, setup, ours, findings)
         robot.findings = findings.sorted()
         return robot
 

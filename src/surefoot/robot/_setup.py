@@ -123,7 +123,7 @@ def _recognise(
     findings.refuse_if_blocked()
     if not solid:
         return result
-    message = "the feet have no collision shapes, so their visual ones stand in. Add some."
+    message = "a foot has no collision shapes, so its visual ones stand in. Add some."
     findings.add("warning", "assumed-sole", listed(solid), message)
     return attempt(Fittings(solid=tuple(solid)))
 

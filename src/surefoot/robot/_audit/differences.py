@@ -118,9 +118,12 @@ def _joints(model: mujoco.MjModel, body: int) -> list[int]:
 def _differ(quantity: str, first: Array | None, second: Array | None) -> bool:
     if first is None or second is None or first.shape != second.shape:
         return True
+    if np.array_equal(first, second):
+        return False
     largest = np.abs(first[np.abs(first) < 999]).max(initial=0)
     floor = _ROUNDING * largest + _FLOORS.get(quantity, 1e-9)
-    return not np.allclose(first, second, rtol=_ROUNDING, atol=floor)
+    first, second = first.clip(-1e30, 1e30), second.clip(-1e30, 1e30)
+    return not (np.abs(first - second) <= floor + _ROUNDING * np.abs(first)).all()
 
 
 def _shown(value: Array | None) -> str:

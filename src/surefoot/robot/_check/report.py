@@ -23,6 +23,9 @@ from surefoot.robot._robot import Robot, naming
 _MOST_TO_STAND = 0.9
 """Of a torque limit. A robot that needs more to hold its weight has nothing to balance with."""
 _SLOW = 0.85
+"""Of the speed that a trial asks for."""
+_SLOW_TURN = 0.3
+"""rad/s."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +35,7 @@ class TrialWalk:
     Attributes:
         asked: The forward speed, in m/s.
         speed: What it made over the second half of the straight.
+        turn_rate: How fast it was able to turn when asked for 0.4 rad/s.
         steps: Of both feet together.
         seconds: How long it lasted.
         fault: What went wrong and why. Empty if it walked.
@@ -39,6 +43,7 @@ class TrialWalk:
 
     asked: float
     speed: float
+    turn_rate: float
     steps: int
     seconds: float
     fault: str
@@ -147,6 +152,15 @@ def _try_walking(robot: Robot, findings: Findings) -> TrialWalk:
         message = (
             f"in a trial it walked at {trial.speed:.2f} m/s when asked for {trial.asked:.2f}, a "
             "stroll for its size. Check its legs' limits of speed and torque, and their damping."
+        )
+        findings.add("warning", "slow-walk", robot.name, message)
+    if not trial.fault and trial.turn_rate < _SLOW_TURN:
+        in_leg = np.isin(robot.joint_names, robot.feet[0].joints)
+        slowest = int(np.argmin(np.where(in_leg, robot.velocity_limits, np.inf)))
+        message = (
+            f"it walks, but turns at only {trial.turn_rate:.2f} rad/s. Its legs' slowest joint, "
+            f"{robot.joint_names[slowest]}, is limited to {robot.velocity_limits[slowest]:g} rad/s."
+            " If that is too low, set `velocity_limits`."
         )
         findings.add("warning", "slow-walk", robot.name, message)
     return trial

@@ -13,6 +13,8 @@ TRACE = 1e-14
 """kg and kg m². MuJoCo refuses a moving body with less than 1e-15 of either."""
 _ROUNDING = 1e-6
 """A breach of the triangle inequality below this share of the trace is the file's rounding."""
+_NO_INERTIA = 1e-16
+"""kg m². An exporter writes less for a point mass, where it means zero."""
 _MOMENTS_OF_SPREADS = 1 - np.eye(3)
 
 
@@ -69,6 +71,8 @@ def repair_inertias(spec: mujoco.MjSpec, findings: Findings) -> None:
             findings.block("negative-mass", body.name, message)
             body.mass = 0
         stated, axes = np.linalg.eigh(_tensor(body))
+        if np.abs(stated).max() < _NO_INERTIA:
+            stated[:] = 0
         moments = nearest_possible(stated) if body.mass else np.zeros(3)
         if body.mass and np.abs(moments - stated).max() > _ROUNDING * np.abs(stated).sum():
             findings.add("error", "impossible-inertia", body.name, _explain(stated, moments))

@@ -1,5 +1,7 @@
 """Why a robot cannot walk, where its structure says so."""
 
+import json
+
 import mujoco
 import numpy as np
 
@@ -11,6 +13,8 @@ from surefoot.robot._shapes import surface_points
 from surefoot.robot._stance.posing import Indices, Poser
 
 _FEWEST_LEG_JOINTS = 5
+_MOST_PLAY = 0.1
+"""rad. A range narrower than this is a gear's backlash."""
 _LEAST_BEND = 0.15
 """rad from straight. The tallest stance that is ever sought bends the knees three times as far."""
 
@@ -49,16 +53,13 @@ def _sole_fault(layout: Layout, leg: FoundLeg) -> str:
             f"its feet ({feet}) have no collision shapes, so there is no sole to stand on "
             "(add them to the file, or give the corners in the override `soles`)"
         )
-    if len(polygon) > 2:
+    lengthwise = len(polygon) == 2 and np.ptp(polygon[:, 1]) < 0.2 * np.ptp(polygon[:, 0])
+    if len(polygon) > 2 or lengthwise:
         return ""
-    shape = "points"
-    if len(polygon) == 2:
-        shape = (
-            f"lines, {1e3 * np.linalg.norm(polygon[0] - polygon[1]):.0f} mm long and of no width"
-        )
     return (
-        f"its soles ({feet}) are {shape}, and the walker needs an area to press on (if the real "
-        "ones have one, give its corners in the override `soles`)"
+        f"its soles ({feet}) are {'points' if len(polygon) == 1 else 'lines that lie crosswise'}, "
+        "and the walker needs a heel and toes to press on (if the real ones have them, give the "
+        "corners in the override `soles`)"
     )
 
 
@@ -68,9 +69,9 @@ def _leg_fault(layout: Layout, poser: Poser) -> str:
     moving = model.dof_jntid[loose_dofs(poser, layout.driven)]
     if loose := [model.joint(joint).name for joint in joints if joint in moving]:
         return (
-            f"its legs bend at joints that no motor determines ({listed(loose)}), whether "
-            "sprung or free, and the walker needs legs that its motors hold rigid (if they are "
-            "stiff springs or a gear's play, name them in the override `locked_joints`)"
+            f"its legs bend at joints that no motor determines ({listed(loose)}), whether sprung "
+            "or free, and the walker needs legs that its motors hold rigid "
+            f"({_locking(layout, moving)})"
         )
     fewest = min(len(poser.dofs(tree.joints(*leg.chain))) for leg in layout.legs)
     if fewest < _FEWEST_LEG_JOINTS:
@@ -78,6 +79,19 @@ def _leg_fault(layout: Layout, poser: Poser) -> str:
     if not all(leg.knees or leg.slider is not None for leg in layout.legs):
         return "no knee or slide was found that shortens its legs, to lift a foot (check `feet`)"
     return ""
+
+
+def _locking(layout: Layout, loose: Indices) -> str:
+    """The remedy for loose legs. Springs and play are the joints that barely move anyway."""
+    tree, model = layout.tree, layout.tree.model
+    in_legs = tree.joints(*(each for leg in layout.legs for each in tree.subtree(leg.chain[0])))
+    play = model.jnt_limited.astype(bool) & (np.ptp(model.jnt_range, axis=1) < _MOST_PLAY)
+    names = [
+        model.joint(j).name for j in in_legs if j in loose and (play[j] or model.jnt_stiffness[j])
+    ]
+    if not names:
+        return "give them motors, close their loops, or name them in the override `locked_joints`"
+    return f"to take its springs and play as rigid, set `locked_joints` to {json.dumps(names)}"
 
 
 def loose_dofs(poser: Poser, driven: set[int]) -> Indices:

@@ -171,8 +171,12 @@ class _Standing:
 
     def _is_in_place(self) -> bool:
         data = self.poser.data
-        offsets = [footing.center(data) - data.subtree_com[ROOT] for footing in self.footings]
-        return bool((np.abs(np.array(offsets)[:, :2] - self.places) < _ASTRAY * self.length).all())
+        centers = np.array([footing.center(data) for footing in self.footings])
+        astray = (centers - data.subtree_com[ROOT])[:, :2] - self.places
+        # Ankles of little range can be spared by leaning the legs inwards, until the feet meet.
+        inwards = astray[1, 1] - astray[0, 1]
+        room = max(np.ptp(self.places[:, 1]) - _touching(*self.legs), 0.3 * _GAP * self.length)
+        return bool((np.abs(astray) < _ASTRAY * self.length).all() and inwards < room / 2)
 
     def _is_level(self) -> bool:
         data = self.poser.data
@@ -214,6 +218,11 @@ def _width(layout: Layout, natural: float) -> float:
         hips.append(tree.data.xanchor[upper or joints] @ side)
     hip_width = hips[0].max() - hips[1].min()
     width = natural if natural < hip_width + 0.25 * left.length else hip_width
-    touching = right.sole.polygon[:, 1].max(initial=0) - left.sole.polygon[:, 1].min(initial=0)
+    touching = _touching(left, right)
     roomy = min(touching + _GAP * left.length, _WIDEST * natural)
     return float(max(width, roomy, touching + 0.3 * _GAP * left.length))
+
+
+def _touching(left: FoundLeg, right: FoundLeg) -> float:
+    """The distance between the soles' centres at which they meet."""
+    return float(right.sole.polygon[:, 1].max(initial=0) - left.sole.polygon[:, 1].min(initial=0))

@@ -94,7 +94,8 @@ class Abilities:
             settings.running_stride * biped.leg / biped.time_scale,
         )
         if not (biped.flat_footed and biped.sole.imag):
-            self.top_speed *= settings.no_ankle_roll
+            stroll = min(self.top_speed, settings.base_speed * biped.com_height / biped.time_scale)
+            self.top_speed = max(settings.no_ankle_roll * self.top_speed, stroll)
             self.running_speed *= settings.no_ankle_roll
 
     def _judge_soles(self) -> None:

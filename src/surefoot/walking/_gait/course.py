@@ -45,6 +45,7 @@ class Course:
         self._able, self._senses, self._steering, self._cycle = able, senses, steering, cycle
         biped, settings = able.biped, able.settings
         narrow = min(settings.walking_width * biped.width, settings.widest * biped.leg)
+        narrow = max(narrow, biped.width - 2 * settings.leg_lean * biped.leg)
         self._width = max(biped.least_width + settings.width_margin * biped.leg, narrow)
         self.ground, self.reach, self._mapped, self._counting = None, FootReach(able), (), False
         self.nominal = self.pivot = self.offset = self._drift = self._middle = 0j

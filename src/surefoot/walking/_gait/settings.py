@@ -58,6 +58,7 @@ class GaitSettings:
     turn_in: float = 0.6
     walking_width: float = 0.8  # of the stance's: steps as wide as wide hips throw the body about
     widest: float = 0.3
+    leg_lean: float = 0.12  # the most that a leg leans inwards for that, as a sole may tilt with it
     width_margin: float = 0.07  # beyond the width at which the legs clear each other
     turning_margin: float = 0.04  # likewise, with the feet at an angle
     drift_gain: float = 0.3  # share of the lost ground that each step makes up

@@ -1,0 +1,94 @@
+"""Robots that are hard to stand or walk, made by spoiling an easy one, and makers' own."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import surefoot as sf
+from surefoot import sim
+from surefoot.robot import check
+
+EASY = (Path(__file__).parent / "cases/site_class.xml").read_text()
+SOLE = '<geom type="box" size="0.1 0.045 0.015" pos="0.03 0 -0.035"/>'
+pytestmark = pytest.mark.filterwarnings("ignore::surefoot.robot.ModelWarning")
+
+
+@pytest.fixture
+def spoiled(tmp_path):
+    def write(*changes):
+        text = EASY
+        for pattern, new in changes:
+            text, count = re.subn(pattern, new, text)
+            assert count
+        (tmp_path / "robot.xml").write_text(text)
+        return tmp_path / "robot.xml"
+
+    return write
+
+
+def messages(report, code):
+    return [finding.message for finding in report.findings if finding.code == code]
+
+
+def assert_walks(report):
+    assert report.can_walk, messages(report, "cannot-walk")
+    assert report.trial_walk.speed == pytest.approx(report.trial_walk.asked, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "sole",
+    [
+        '<geom type="box" size="0.1 0.012 0.015" pos="0.03 0 -0.035"/>',
+        '<geom type="capsule" size="0.015" fromto="-0.07 0 -0.035 0.13 0 -0.035"/>',
+    ],
+    ids=["narrow", "a line"],
+)
+def test_five_joint_legs_walk_on_slender_soles(spoiled, sole):
+    no_roll = r'<(joint|motor) name="._ankle_roll"[^>]*>', ""
+    assert_walks(check(spoiled(no_roll, (SOLE, sole))))
+
+
+def test_a_sole_that_lies_crosswise_is_refused(spoiled):
+    sole = '<geom type="capsule" size="0.015" fromto="0 -0.05 -0.035 0 0.05 -0.035"/>'
+    assert "crosswise" in messages(check(spoiled((SOLE, sole))), "cannot-walk")[0]
+
+
+def test_slow_hips_turn_slowly_and_within_their_limit(spoiled):
+    path, slow = spoiled(), {"velocity_limits": {"l_hip_yaw": 0.32, "r_hip_yaw": 0.32}}
+    report = check(path, overrides=slow)
+    assert_walks(report)
+    assert "l_hip_yaw, is limited to 0.32" in messages(report, "slow-walk")[0]
+    walker = sf.Walker(report.robot)
+    walker.set_velocity(forward=0.15, turn=0.4)
+    run = sim.Simulation(report.robot, walker).run(4)
+    hips = [report.robot.model.joint(name).dofadr[0] for name in slow["velocity_limits"]]
+    assert np.abs(run.qvel[:, hips]).max() < 1.1 * 0.32
+    turned = 2 * np.arctan2(run.qpos[:, 6], run.qpos[:, 3])
+    assert (turned[-1] - turned[-1001]) / 2 == pytest.approx(report.trial_walk.turn_rate, rel=0.25)
+
+
+def test_stiff_ankles_do_not_draw_the_feet_together(spoiled, assert_stands):
+    robot = sf.Robot.load(spoiled(('range="-1 0.8"', 'range="-0.38 0.8"')))
+    data = assert_stands(robot)
+    assert data.site(robot.feet[0].site).xpos[1] == pytest.approx(0.09, abs=0.025)
+
+
+def test_a_sole_on_the_wrong_link_is_named(spoiled):
+    joint = r'(<joint name="r_ankle_pitch"[^>]*>)'
+    stray = r'\1<geom type="box" size="0.11 0.02 0.015" pos="0.03 0 -0.0343"/>'
+    (message,) = messages(check(spoiled((joint, stray))), "cannot-walk")
+    assert "r_ankle_pitch_link touched" in message and "only 1 mm above the soles" in message
+
+
+def test_the_remedy_for_cassie_works(robots_folder):
+    path = robots_folder / "cassie/agility_cassie/cassie.xml"
+    (message,) = messages(check(path), "cannot-walk")
+    springs = json.loads(re.search(r"\[.*\]", message)[0])
+    assert_walks(check(path, overrides={"locked_joints": springs}))
+
+
+def test_servos_with_dry_friction_keep_their_pace(robots_folder):
+    assert_walks(check(robots_folder / "wolfgang/wolfgang_description/urdf/robot.urdf"))
