@@ -107,6 +107,7 @@ nav:
       - reference/balance.md
       - reference/walking.md
       - reference/humanoid.md
+      - reference/clips.md
       - reference/manipulation.md
       - reference/hardware.md
       - reference/sim.md

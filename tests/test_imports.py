@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     *("errors", "_arguments", "_text", "_saving", "_native", "_geometry", "hierarchy", "mechanics"),
     *("robot", "control"),
-    *("body", "balance", "walking", "humanoid", "manipulation", "hardware", "__init__"),
+    *("body", "balance", "walking", "clips", "humanoid", "manipulation", "hardware", "__init__"),
     *("sim", "_trial_walk", "policies", "studies", "views", "demos", "cli", "__main__"),
 ]
 

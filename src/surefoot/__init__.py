@@ -2,6 +2,7 @@
 
 from surefoot import hierarchy
 from surefoot.balance import Balancer
+from surefoot.clips import Clip
 from surefoot.control import (
     AngularMomentumTask,
     Binding,
@@ -46,6 +47,7 @@ __all__ = [
     "AngularMomentumTask",
     "Balancer",
     "Binding",
+    "Clip",
     "ComTask",
     "Command",
     "Controller",

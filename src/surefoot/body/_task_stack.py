@@ -106,10 +106,11 @@ class TaskStack:
         ]
         self._joints = joints
         if joints is not None:
-            self.ranks["hands"][-1].append(joints)
+            levels = self.ranks["hands"] or self.ranks["balance"]
+            levels[-1].append(joints)
         for hand in self._hands if joints is not None else ():
-            self.ranks["hands"][0] += hand.with_hands
-            for level in self.ranks["posture"]:
+            levels[0] += hand.with_hands
+            for level in self.ranks["posture"] or levels:
                 level += hand.with_posture if self._played("posture")[0] in level else []
         self._pressure = Feed(self._played("pressure"))
         self._com = Feed(self._played("com") + self._played("com height"))

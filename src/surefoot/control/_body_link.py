@@ -13,10 +13,13 @@ from surefoot.control._controller import Contacts, Controller, Levels
 from surefoot.control._frames import FrameLike
 from surefoot.control._joints import DrivenJoints
 from surefoot.control._kinematics import Kinematics
+from surefoot.control._limits.hulls import Hull, hulls_of, stance_gaps
+from surefoot.control._limits.self_collision import LimbAvoidance
 from surefoot.control._stack import Stack
 from surefoot.control._tasks.motion import ComTask, OrientationTask, PositionTask
 from surefoot.control._tasks.posture import PostureTask
 from surefoot.mechanics.contacts import Patch
+from surefoot.robot import Robot
 
 Arrangement = Stack  # levels and contacts, bound to the core
 
@@ -124,3 +127,9 @@ def contact_patch(contact: Contact, kinematics: Kinematics) -> Patch:
         axes = np.column_stack([np.cross(across, up), across, up])
     position -= contact._radius * axes[:, 2]
     return Patch(position, contact._corners, rotation=axes, friction=contact._friction)
+
+
+def limb_pairs(robot: Robot) -> tuple[tuple[Hull, ...], dict[tuple[int, int], float]]:
+    """A robot's hulls, and the pairs that `LimbAvoidance` watches with their gaps in the stance."""
+    gaps = stance_gaps(robot)
+    return hulls_of(robot), {pair: gaps[pair] for pair in LimbAvoidance()._choose(robot)}

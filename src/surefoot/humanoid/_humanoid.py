@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from surefoot._arguments import number
 from surefoot.balance import Planted, StabiliserLike
 from surefoot.body import SIDES, Body, Pose, Shortfall, biped_of
+from surefoot.clips import Clip, ClipSkill, plan_for
 from surefoot.control import Command, Load, State, Task
 from surefoot.errors import InputError
 from surefoot.humanoid._arms import Arms
@@ -67,6 +68,7 @@ class Humanoid(Steered):
         flight = flight_table(able, dt)
         self._gait = gait = GaitSkill(able, strict_table(able, dt), dt, primitives, flight)
         self._footsteps = FootstepSkill(able, dt, strict=True)
+        self._clip = ClipSkill(able, dt, self._footsteps)
         self._planted = Planted(able.biped, dt, zmp_limits=True)
         self._stabiliser: StabiliserLike = "cmp"
         self._distributor: str | None = None
@@ -74,7 +76,7 @@ class Humanoid(Steered):
         self._soft_start, self._loads = soft_start, list(loads)
         self._body = body = Body(
             able.biped,
-            [gait, self._planted.skill, self._footsteps],
+            [gait, self._planted.skill, self._footsteps, self._clip],
             dt,
             loads=self._loads,
             estimate_loads=bool(estimate_loads),
@@ -105,9 +107,10 @@ class Humanoid(Steered):
             mode, balance = "planted", self._planted.status(body)
             fields["shortfalls"] = balance.shortfalls
         else:
-            mode = "footholds"
+            playing = body.skill is self._clip
+            mode = "clip" if playing else "footholds"
             if not body.fallen:
-                fields |= self._footsteps.step_status()
+                fields |= (self._clip if playing else self._footsteps).step_status()
                 fields["shortfalls"] = body.hands.shortfalls()
         if body.ticked and not body.fallen:
             fields["shortfalls"] = (
@@ -244,6 +247,8 @@ class Humanoid(Steered):
         if self._arms.braces and self._body.ticked:
             self._arms.advance(self._body.skill is self._planted.skill)
             self._planted.skill.leaning = bool(self._arms.braces)
+        if self._clip.waiting is not None:
+            self._clip.take_turn(self._body, self._gait)
         return self._body.step(state)
 
     def reset(self) -> None:
@@ -334,8 +339,21 @@ class Humanoid(Steered):
         if self._footsteps.waiting and self._body.afterwards is self._gait:
             self._body.wanted = self._footsteps
 
+    def play(self, clip: Clip | None) -> None:
+        """Come to a stand, follow a clip from there, and stand again.
+
+        This sets the velocity to zero. Footholds come first, and on planted feet it waits for
+        `free_feet`. Another clip, `None`, or any other order for the feet ends it at the next
+        moment at which the robot can stop. If balance calls for steps that the clip does not
+        have, it gives the clip up, and the status says so.
+        """
+        self._clip.ask(None if clip is None else plan_for(clip, self.robot))
+        if clip is not None:
+            self._gait.steering.set_velocity(0j, 0.0)
+
     def _heed_steering(self) -> None:
         if self._gait.steering.speed or self._gait.steering.turn:
+            self._clip.ask(None)
             self._footsteps.cancel()
             self._body.wanted = self._body.afterwards
 
@@ -355,7 +373,7 @@ class Humanoid(Steered):
         body, steering = self._body, self._gait.steering
         planted = body.afterwards is not self._gait
         reason = "the feet are planted" if planted else "it must first stand on both feet"
-        found = list(self._footsteps.shortfalls(reason))
+        found = [*self._footsteps.shortfalls(reason), *self._clip.shortfalls(reason)]
         if planted or mode != "free":
             asked = (
                 ("velocity", abs(steering.asked()), "m/s"),

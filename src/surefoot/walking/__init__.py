@@ -24,6 +24,7 @@ from surefoot.walking._walker import Walker
 # For Surefoot's other packages. What is not in `__all__` is not public.
 from surefoot.walking._footsteps.skill import FootstepSkill as FootstepSkill
 from surefoot.walking._footsteps.skill import require_flat_feet as require_flat_feet
+from surefoot.walking._footsteps.swing import pitching_path as pitching_path
 from surefoot.walking._gait.abilities import Abilities as Abilities
 from surefoot.walking._gait.settings import SETTINGS as SETTINGS
 from surefoot.walking._gait.skill import GaitSkill as GaitSkill

@@ -1,0 +1,1 @@
+"""Following a mended clip on the one body."""

@@ -1,0 +1,44 @@
+"""The numbers by which a clip is followed. Lengths are in legs, and times in sqrt(z/g)."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PlaySettings:
+    """Of balance, and of the tasks that differ from the walk's."""
+
+    gain: float = 1.5  # the rate at which the capture point's error decays
+    levelling: float = 5.0  # that at which a foot that is down is pressed flat
+    settling: float = 1.0  # that at which the plan moves onto the feet
+    easing: float = 0.5  # that at which the height found at the start gives way to the plan's
+    ankle_reach: complex = 0.04 + 0.02j  # the error along and across a foot that needs no step
+    stepping: float = 8.0  # the rate at which a foothold moves to take up the rest
+    furthest_shift: float = 0.3  # of a foothold from the plan's
+    widest: float = 0.95  # between the feet, unless the plan has them wider
+    committed: float = 0.15  # before a landing, from when its foothold stays
+    alarm: float = 0.12  # the error of the capture point at which the clip is given up
+    alarm_height: float = 0.2  # likewise of the CoM's height
+    alarm_tilt: float = 0.6  # rad, likewise of the base's attitude
+    still: float = 0.03  # the CoM's speed below which a clip may start
+    tidy: float = 0.04  # a foot that is further from its place in the stance first steps there
+    tidy_turn: float = 0.15  # rad
+    patience: float = 6.0  # for which it waits for a calm moment, when told to end
+    quickest_landing: float = 0.5  # of a foot that is put down to give up
+    fall_height: float = 0.3  # of the CoM's standing height
+    fall_tilt: float = 2.0  # rad
+
+    swing: float = 10.0  # the tasks' weights
+    ankle: float = 0.3
+    height: float = 3.0
+    base: float = 0.3
+    base_yaw: float = 0.5  # of the other axes
+    spine: float = 0.3
+    arms: float = 0.05
+    hands: float = 0.3
+    legs: float = 0.002
+    upper_frequency: float = 4.0
+    joint_braking: float = 40.0
+    joint_rate: float = 20.0
+
+
+PLAY = PlaySettings()
