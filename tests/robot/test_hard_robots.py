@@ -92,3 +92,10 @@ def test_the_remedy_for_cassie_works(robots_folder):
 
 def test_servos_with_dry_friction_keep_their_pace(robots_folder):
     assert_walks(check(robots_folder / "wolfgang/wolfgang_description/urdf/robot.urdf"))
+
+
+def test_inertias_in_the_wrong_units_are_named_as_the_cause(spoiled):
+    assert not messages(check(spoiled(), walk=False), "oversized-inertia")
+    report = check(spoiled((r'diaginertia="(\S+) (\S+) (\S+)"', r'diaginertia="\1e3 \2e3 \3e3"')))
+    assert "trunk puts its mass 4.7 m from" in messages(report, "oversized-inertia")[0]
+    assert "first correct the inertias of trunk" in messages(report, "cannot-walk")[0]

@@ -7,12 +7,16 @@ from surefoot._arguments import Array
 from surefoot._geometry import norm
 from surefoot.robot._findings import Findings, listed
 from surefoot.robot._read.couplings import equality_bodies
+from surefoot.robot._read.inertia import TRACE
 from surefoot.robot._read.spec_builder import SpecBuilder
 from surefoot.robot._recognise.diagnosis import loose_dofs
 from surefoot.robot._recognise.tree import ROOT, Tree
 from surefoot.robot._robot import Robot
 from surefoot.robot._shapes import surface_points
 from surefoot.robot._stance.posing import Poser
+
+_NOTICEABLE = 1e-3
+"""Of the robot's mass times its size squared. Frames often have a smaller, token inertia."""
 
 
 def check_totals(builder: SpecBuilder, tree: Tree, findings: Findings) -> None:
@@ -29,8 +33,8 @@ def check_totals(builder: SpecBuilder, tree: Tree, findings: Findings) -> None:
         findings.add("error", "mass-mismatch", builder.source.name, message)
 
 
-def check_centers_of_mass(tree: Tree, incomplete: set[str], findings: Findings) -> None:
-    """Each link's centre of mass against the box round its rigid part's shapes and joints.
+def check_inertials(tree: Tree, incomplete: set[str], findings: Findings) -> None:
+    """Each link's centre and spread of mass against the box round its rigid part's shapes and joints.
 
     Args:
         tree: Of the model with its visual shapes.
@@ -38,6 +42,7 @@ def check_centers_of_mass(tree: Tree, incomplete: set[str], findings: Findings) 
     """
     model, data = tree.model, tree.data
     size = norm(np.ptp(data.xpos[ROOT:], axis=0))
+    oversized: list[tuple[float, int, float]] = []
     for segment in tree.segments:
         bodies = tree.bodies(segment)
         geoms = np.flatnonzero(np.isin(model.geom_bodyid, bodies))
@@ -49,6 +54,11 @@ def check_centers_of_mass(tree: Tree, incomplete: set[str], findings: Findings) 
         local = tree.local(segment, points)
         low, high = local.min(axis=0), local.max(axis=0)
         allowed = 0.1 * norm(high - low) if drawn else max(0.5 * norm(high - low), 0.15 * size)
+        reach = norm(high - low) + allowed
+        for body in bodies:
+            spread = model.body_inertia[body].sum() / 2  # the mass times its mean square radius
+            if spread > max(model.body_mass[body] * reach**2, _NOTICEABLE * tree.mass * size**2):
+                oversized.append((spread, body, norm(high - low)))
         for body in (body for body in bodies if model.body_mass[body] > 1e-3 * tree.mass):
             center = tree.local(segment, data.xipos[body])
             if (outside := norm(center - np.clip(center, low, high))) > allowed:
@@ -58,6 +68,16 @@ def check_centers_of_mass(tree: Tree, incomplete: set[str], findings: Findings) 
                     "origin, its frame and its units."
                 )
                 findings.add("warning", "com-outside-link", tree.name(body), message)
+    if oversized:
+        oversized.sort(key=lambda each: -each[0])
+        spread, body, across = oversized[0]
+        message = (
+            f"its inertia is too large for its size: that of {tree.name(body)} puts its mass "
+            f"{np.sqrt(spread / max(model.body_mass[body], TRACE)):.2g} m from its centre, in a "
+            f"part {across:.2g} m across. Check the units, which are kg m², and for placeholders."
+        )
+        names = listed(tree.name(body) for _, body, _ in oversized)
+        findings.add("warning", "oversized-inertia", names, message)
 
 
 def check_poses(builder: SpecBuilder, model: mujoco.MjModel, findings: Findings) -> None:

@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -148,6 +148,10 @@ def _too_weak(tests: tuple[StaticTest, ...]) -> list[str]:
 def _try_walking(robot: Robot, findings: Findings) -> TrialWalk:
     # The walker and the simulator are built on this package, so the trial is found by its name.
     trial: TrialWalk = importlib.import_module("surefoot._trial_walk").try_walking(robot)
+    oversized = [each for each in findings.sorted() if each.code == "oversized-inertia"]
+    if trial.fault and oversized:
+        first = f"But first correct the inertias of {oversized[0].subject}, which are too large"
+        trial = replace(trial, fault=f"{trial.fault}. {first}")
     if not trial.fault and trial.speed < _SLOW * trial.asked:
         message = (
             f"in a trial it walked at {trial.speed:.2f} m/s when asked for {trial.asked:.2f}, a "
@@ -174,7 +178,7 @@ def _examine(robot: Robot, builder: SpecBuilder, findings: Findings) -> tuple[St
     check_symmetry(robot, tree, findings)
     seen = Tree(compile_spec(builder.spec(robot._setup.fittings, visuals=True)))
     report_hollow_links(seen, findings)
-    contract.check_centers_of_mass(seen, builder.assets.incomplete, findings)
+    contract.check_inertials(seen, builder.assets.incomplete, findings)
     tests = () if findings.blocking else static_tests(robot)
     for test in (test for test in tests if test.share > _MOST_TO_STAND):
         _report_static_failure(robot, test, findings)
