@@ -34,7 +34,7 @@ def check_totals(builder: SpecBuilder, tree: Tree, findings: Findings) -> None:
 
 
 def check_inertials(tree: Tree, incomplete: set[str], findings: Findings) -> None:
-    """Each link's centre and spread of mass against the box round its rigid part's shapes and joints.
+    """Each link's centre and spread of mass against the box round its part's shapes and joints.
 
     Args:
         tree: Of the model with its visual shapes.
