@@ -131,8 +131,8 @@ const double* Navigator::choose_wrenches(const Sample& sample, double dt) {
   return sample.wrenches;
 }
 
-// Gives the base the velocity at which the loaded feet are at rest.
-void Navigator::stand_still(const double* wrenches) {
+// Gives the base the velocity at which the loaded feet are at rest, if they bear enough.
+bool Navigator::stand_still(const double* wrenches) {
   const double least = settings_.bearing * dynamics_.mass * kGravity;
   Vector3 sum = Vector3::Zero();
   double total = 0;
@@ -141,8 +141,10 @@ void Navigator::stand_still(const double* wrenches) {
     sum += weight * dynamics_.twist(soles_[i].body, dynamics_.pose(soles_[i]).position).head<3>();
     total += weight;
   }
-  if (total > least) now_.velocity -= sum / total;
+  if (total <= least) return false;
+  now_.velocity -= sum / total;
   observer_.restart();
+  return true;
 }
 
 // Finds how far the IMU has moved, if a foot bears enough to tell. The point of each sole at its
@@ -212,18 +214,22 @@ void Navigator::update(const Sample& sample, double* qpos, double* qvel, double*
 
   const double* used = choose_wrenches(sample, dt);
   const Vector3 velocity = now_.velocity;
-  if (!now_.started) stand_still(used);
+  const bool hung = now_.adrift;
+  if ((!now_.started || now_.adrift) && stand_still(used)) now_.adrift = 0;
   Vector3 travel;
   const bool stands = follow_feet(used, dt, travel);
   now_.airborne = stands ? 0 : now_.airborne + dt;
   now_.correction.setZero();
   if (stands) {
+    // The way that a rope has let it down is no error of the IMU's.
+    if (hung) now_.gap.setZero();
     // At first the tilt is the mean of all that was seen, and later it forgets.
     correct(sample, dt, travel - step, s.motion, std::max(s.tilt, 1 / (now_.age + s.alignment)));
     now_.correction.z() = -s.heading * now_.twist;
   } else if (now_.support > 0.5 && (!now_.grounded || now_.airborne > s.longest_flight)) {
     // It hangs, so on the whole its base is at rest.
     now_.grounded = 0;
+    now_.adrift = now_.adrift || now_.airborne > s.settling;
     correct(sample, dt, now_.arm - arm - step, s.hanging, s.hanging / 4);
   }
   if (sample.quaternion) {

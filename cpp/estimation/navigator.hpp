@@ -55,6 +55,7 @@ class Navigator {
   struct Memory {
     double started = 0, grounded = 0, time = 0, age = 0, twist = 0;
     double airborne = 0;  // s since a foot last bore weight
+    double adrift = 0;    // it has hung since the feet last gave its velocity
     double support = 1;   // the specific force upwards, smoothed, in g
     double doubt = 0;     // s for which the force sensors have disagreed with the torques
     Eigen::Quaternion<double, Eigen::DontAlign> attitude = {1, 0, 0, 0};  // of the IMU
@@ -67,7 +68,7 @@ class Navigator {
   void start(const Sample& sample);
   void place();
   const double* choose_wrenches(const Sample& sample, double dt);
-  void stand_still(const double* wrenches);
+  bool stand_still(const double* wrenches);
   bool follow_feet(const double* wrenches, double dt, Vector3& travel);
   void correct(const Sample& sample, double dt, const Vector3& slip, double motion, double tilt);
   double lowest_sole() const;

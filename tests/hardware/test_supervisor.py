@@ -138,6 +138,28 @@ def test_a_controller_that_fails_trips_it(humanoid, answer, reason):
     assert supervisor.mode == "tripped" and reason in supervisor.reason
 
 
+def test_it_stands_on_drives_that_work_out_their_torques_only_once_a_tick(humanoid):
+    """So does the maker's Python simulator, at 200 Hz, and with the gains for 1 kHz it shakes."""
+
+    class Once(hardware.Supervisor):
+        def step(self, reading):
+            order = super().step(reading)
+            pull = order.stiffness * (order.position - reading.joint_positions)
+            drag = order.damping * (order.velocity - reading.joint_velocities)
+            return sf.Command(order.torque + pull + drag)
+
+    for period, mode in [(0.001, "tripped"), (0.005, "balancing")]:
+        supervisor = Once(sf.Humanoid(humanoid, 0.005), servo_period=period)
+        supervisor.start()
+        plant = {
+            "gantry": sim.Gantry(height=0.05, lower_at=0.5),
+            "sensors": sim.Sensors(delay=0.005),
+        }
+        plant["actuators"] = sim.Actuators(servo=False)
+        sim.Simulation(humanoid, supervisor, dt=0.005, **plant).run(2)
+        assert supervisor.mode == mode, supervisor.reason
+
+
 def test_a_copy_goes_on_as_the_original_does(standing):
     supervisor, reading = copy.deepcopy(standing)
     twin = pickle.loads(pickle.dumps(supervisor))

@@ -120,3 +120,13 @@ def test_the_remotes_bytes():
     )
     remote = unitree.Remote(buttons={"R1", "start", "B"}, left=(0.5, 1.0), right=(-0.25, 0.0))
     assert _remote.remote_of(raw) == remote == _remote.remote_of(_remote.packed(remote))
+
+
+def test_steps_are_counted_from_the_motion_where_there_is_no_clock():
+    from surefoot.hardware.unitree._step_counter import StepCounter
+
+    speeds = np.cos(np.outer(0.005 * np.arange(40), [3, 5, 8]))
+    angles, counter = 0.005 * speeds.cumsum(axis=0), StepCounter(0.005)
+    published = [0, 1, 1, 3, 4, 7, 7, 7, 8, 10]
+    found = [counter.since_last(angles[step], speeds[step]) for step in published]
+    assert found[1:] == np.diff(published).tolist()

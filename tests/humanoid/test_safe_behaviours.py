@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import surefoot as sf
-from surefoot import sim
+from surefoot import hardware, sim
 
 
 class Tap:
@@ -42,12 +42,33 @@ def test_hoisted_it_hangs_quietly_and_put_down_it_carries_on(humanoid, kind, sen
     assert (run.com[-1, 0] > 0.3) == (kind is not sf.Balancer)
 
 
+@pytest.mark.parametrize("supervised", [False, True])
+def test_let_down_on_a_soft_rope_it_neither_hops_nor_steps(humanoid, supervised):
+    body, gantry = sf.Humanoid(humanoid), sim.Gantry(lower_at=0, speed=0.4, stretch=1.0)
+    controller = hardware.Supervisor(body) if supervised else body
+    if supervised:
+        controller.start()
+    run = sim.Simulation(humanoid, controller, gantry=gantry).run(3.2)
+    borne = run.loads.sum(axis=1) / (9.81 * humanoid.mass)
+    down = np.argmax(borne > 0.25)
+    assert ((borne > 0.2) & (borne < 0.7)).sum() * run.dt > 0.8  # the rope shares the weight
+    assert run.contact[down:].all() and borne[-1] == pytest.approx(1, abs=0.05)
+    assert body.status.phase == "standing" and not run.failed
+
+
 def test_started_in_the_air_it_does_not_kick(humanoid):
     body = sf.Humanoid(humanoid)
     run = sim.Simulation(humanoid, body, gantry=sim.Gantry()).run(0.6)
     assert body.status.phase == "hanging" and not body.status.faults
     assert (np.abs(run.qvel[:, 6:]) < 0.5 * humanoid.velocity_limits).all()
     assert (run.sole_rotations[-1, :, 2, 2] > np.cos(0.1)).all()
+
+
+def test_it_runs_without_force_sensors_and_never_takes_a_flight_for_hanging(humanoid):
+    body = sf.Humanoid(humanoid)
+    body.set_velocity(forward=2.2)
+    run = sim.Simulation(humanoid, body, sensors=sim.Sensors(foot_wrenches=False)).run(4)
+    assert "flight" in run.phase and "hanging" not in run.phase and not run.failed
 
 
 def test_a_flight_is_not_taken_for_hanging():

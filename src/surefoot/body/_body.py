@@ -10,7 +10,7 @@ from surefoot._geometry import hull_of, margin_within
 from surefoot.body._anatomy import Anatomy
 from surefoot.body._handover import Handover
 from surefoot.body._hands import Hands
-from surefoot.body._hanging import Hanging
+from surefoot.body._hanging import Hanging, rope_load
 from surefoot.body._joint_orders import JointOrders
 from surefoot.body._load_check import LoadCheck
 from surefoot.body._loads import FeltLoads
@@ -100,6 +100,8 @@ class Body:
     supervised: bool
     _load_check: LoadCheck
     _hanging: Hanging | None
+    _rope: Load
+    _pull: float
     _resuming: bool
     _torque: Array | None  # the last
     _skills: list[Skill]
@@ -125,11 +127,12 @@ class Body:
         self.anatomy, self._skills = anatomy, list(skills)
         self.felt, self.posture = FeltLoads(anatomy, estimate_loads), Posture(anatomy)
         self.joints = JointOrders(anatomy, self.felt, dt)
+        self._rope, self._pull = rope_load(anatomy), 0.0
         self.whole_body = WholeBody(
             anatomy,
             skills[0].table,
             dt,
-            [*loads, self.felt.observer],
+            [*loads, self._rope, self.felt.observer],
             avoid_self_collision,
             self.joints.task if dexterous else None,
             options,
@@ -159,11 +162,18 @@ class Body:
         self.ticked = self.fallen = self.stopped = self._resuming = False
         self._handover = self._hanging = self._torque = None
         self._load_check.reset()
+        self.allow_for_rope(0.0)
 
     def suspend(self) -> None:
         """Keep the orders, but enter the skill anew from whatever pose the next tick finds."""
         self.ticked, self._resuming, self._handover = False, True, None
         self.felt.reset()
+
+    def allow_for_rope(self, pull: float) -> None:
+        """Leave this share of the weight to a rope. Legs that pushed for all of it would hop."""
+        if pull != self._pull:
+            self._pull, self._rope.enabled = pull, pull > 0
+            self._rope.wrench = (0.0, 0.0, pull * self.anatomy.weight, 0.0, 0.0, 0.0)
 
     def bridge(self) -> None:
         """Let the torques pass smoothly from the last command to whatever comes next."""
@@ -197,7 +207,10 @@ class Body:
             return self._brake(Status.INVALID_INPUT)
         if self.fallen:
             return self._brake(Status.FALLEN)
-        hangs = not self.supervised and self._load_check.update(self._torque, self.is_flying())
+        hangs = False
+        if not self.supervised:
+            hangs = self._load_check.update(self._torque, self.is_flying())
+            self.allow_for_rope(self._load_check.suspension.pull())
         command = self._hang() if hangs else self._act()
         self._torque = command.torque.copy()
         return command
@@ -238,8 +251,12 @@ class Body:
         if self._hanging is not None:
             self._hanging = None
             self.bridge()
+        if self._pull:
+            senses.allow_for_rope(self._pull)
         last, posture = senses.last, self.posture
-        heeded = self.skill.heeds_loads() and not self.supervised
+        # A taut rope pulls the harder, the more that the body leans into it.
+        free = not (self.supervised or self._load_check.suspension.may_be_taut())
+        heeded = free and self.skill.heeds_loads()
         self.felt.update(senses, None if last is None else last.torque, heeded)
         if posture.active:
             posture.advance(senses, max(self.skill.crouched_speed(), self.wanted.crouched_speed()))

@@ -6,13 +6,22 @@ import numpy as np
 from surefoot._geometry import smoothstep
 from surefoot.body._anatomy import Anatomy
 from surefoot.body._levelling import Levelling
-from surefoot.control import BodyController, Command, Status
+from surefoot.control import BodyController, Command, Frame, Kinematics, Load, Status
 
 _FREQUENCY = 25.0  # rad/s, of every motion of the joints
 _DAMPING_RATIO = 0.7
 _MOST_PER_TICK = 0.1  # bounds that frequency, times the tick
 _SPEED = 1.0  # rad/s: the mean of the joint that has furthest to go
 _SHORTEST = 0.3  # s for the way to the stance
+
+
+def rope_load(anatomy: Anatomy) -> Load:
+    """For the pull of a rope. It is disabled. Nothing tells of the hook, so it acts at the CoM."""
+    stance, pelvis = Kinematics(anatomy.robot), anatomy.pelvis
+    offset = (stance.com - stance.position(pelvis)) @ stance.rotation(pelvis)
+    load = Load(Frame(pelvis, offset=offset), name="rope")
+    load.enabled = False
+    return load
 
 
 class Hanging:

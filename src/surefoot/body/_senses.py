@@ -150,6 +150,14 @@ class Senses:
         """Go without the force sensors on this tick."""
         self.weighs, self.wrenches = False, None
 
+    def allow_for_rope(self, pull: float) -> None:
+        """The share of the weight that hangs on a rope does not tip the robot over its feet."""
+        middle = 0j
+        for index in range(len(self.feet)):
+            middle += self.foot(index).place / len(self.feet)
+        self.com += pull * (middle - self.com)
+        self.capture_point += pull * (middle - self.capture_point)
+
     def commanded(self) -> Array | None:
         """(contacts, 6) the wrenches that the last command expected."""
         return None if self.last is None else self.last.wrenches

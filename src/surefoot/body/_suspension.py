@@ -1,5 +1,7 @@
 """Telling a robot that hangs from one that stands, or flies."""
 
+import math
+
 # Forces are in weights, and times in s.
 _HELD: float = 0.5  # with less than this holding it up, it is falling
 _LIFTED: float = 0.5  # feet that bear less than this share of what holds it up are being lifted
@@ -11,6 +13,10 @@ _CLEAR_FOR: float = 0.04
 _NEVER_DOWN_FOR: float = 0.006  # likewise, for feet that have yet to bear anything
 _FALLING_FOR: float = 0.3  # unasked
 _LANDED_FOR: float = 0.04
+_SLACK: float = 0.9  # a rope is taken to be slack once the feet have borne this
+_SLACK_FOR: float = 2.0
+_ROPE_SMOOTHING: float = 0.05
+_ROPE_ERROR: float = 0.06  # a pull that seems less than this may be the model's error
 _SHORTEST: float = 0.5  # of a spell of hanging that began with weight on the feet
 
 
@@ -26,24 +32,40 @@ class Suspension:
     _wait: float
     _settled: bool
     _stood: bool
+    _rope: float  # its pull, smoothed
+    _taut: float  # for how much longer the feet must bear the robot
 
     def __init__(self) -> None:
+        self._rope = 0.0
         self.reset(False)
 
     def reset(self, hanging: bool) -> None:
         self.hanging, self._settled = hanging, not hanging
         self._stood = False
-        self._evidence = self._falling = self._wait = 0.0
+        self._evidence = self._falling = self._wait = self._taut = 0.0
+
+    def may_be_taut(self) -> bool:
+        """Whether the rope that put it down may still be holding it in place."""
+        return self._taut > 0
+
+    def pull(self) -> float:
+        """The share of the weight that this rope still bears."""
+        if self.hanging or self._taut <= 0:
+            return 0.0
+        return min(max(self._rope - _ROPE_ERROR, 0.0), 1 - _CLEAR)
 
     def update(self, elapsed: float, support: float, load: float, flying: bool) -> bool:
         """Returns whether it hangs. `flying` says that no foot is meant to be on the ground."""
         rate = 0.0
+        self._rope -= math.expm1(-elapsed / _ROPE_SMOOTHING) * (support - load - self._rope)
         if self.hanging:
             self._wait -= elapsed
             if load > _LANDED and self._wait <= 0:
                 rate = 1 / _LANDED_FOR
         else:
-            self._settled = self._settled or load > _SETTLED
+            self._settled = self._settled or min(load, 1 - self._rope) > _SETTLED
+            if load > _SLACK:
+                self._taut -= elapsed
             self._stood = self._stood or load > _LANDED
             self._falling = self._falling + elapsed if load < _CLEAR and not flying else 0.0
             if load < _CLEAR and (support > _HELD or self._falling > _FALLING_FOR):
@@ -53,6 +75,6 @@ class Suspension:
         self._evidence = self._evidence + rate * elapsed if rate else 0.0
         if self._evidence >= 1:
             self.reset(not self.hanging)
-            self._settled = False
+            self._settled, self._taut = False, _SLACK_FOR
             self._wait = _SHORTEST if load > _CLEAR else 0.0
         return self.hanging

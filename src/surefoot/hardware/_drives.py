@@ -12,9 +12,11 @@ from surefoot.robot import Robot
 OUTPUTS = ("servo", "torque", "position")
 _STRONGEST = 0.6  # times the weight and the size: a torque beyond which gains grow no more
 _DAMPING = 0.03  # s/rad, times the torque limit
-_DAMPING_RATE = 200.0  # 1/s, times the joint's least inertia: what a drive at 1 kHz can damp
 _HOLDING = 100.0  # 1/s: the stiffness over the damping, in the ready pose
 _FOLLOWING = 20.0  # likewise, under a controller
+# Bounds that keep a drive's own loop stable, times its period.
+_MOST_DAMPING = 0.2  # of the damping over the joint's least inertia
+_MOST_STIFFNESS = 0.1  # of the stiffness over the damping
 
 
 class Order(NamedTuple):
@@ -49,7 +51,8 @@ class Drives:
         scales: (joints,) torques typical of each joint.
     """
 
-    def __init__(self, robot: Robot, joints: DrivenJoints, output: str) -> None:
+    def __init__(self, robot: Robot, joints: DrivenJoints, output: str, period: float) -> None:
+        """`period` is that of the drives' own loops, in s."""
         self._output, self._limits = output, robot.torque_limits
         self._zeros = np.zeros(len(self._limits))
         strongest = _STRONGEST * robot.mass * GRAVITY * robot_size(robot)
@@ -57,9 +60,11 @@ class Drives:
         if output == "torque":  # the loop is then closed here, late, and must be gentle
             self._holding, self._damping = joints.stiffness, joints.damping
         else:
-            self._damping = np.minimum(_DAMPING * self.scales, _DAMPING_RATE * joints.inertia)
-            self._holding = _HOLDING * self._damping
-        self._following = _FOLLOWING * self._damping
+            self._damping = np.minimum(
+                _DAMPING * self.scales, _MOST_DAMPING / period * joints.inertia
+            )
+            self._holding = min(_HOLDING, _MOST_STIFFNESS / period) * self._damping
+        self._following = min(_FOLLOWING, _MOST_STIFFNESS / period) * self._damping
         for shared in (self._zeros, self._damping, self._holding, self._following):
             shared.flags.writeable = False
 

@@ -53,6 +53,10 @@ class Pilot:
         if hasattr(self._controller, "reset"):
             self._controller.reset()
 
+    def allow_for_rope(self, pull: float) -> None:
+        if self._body is not None:
+            self._body.allow_for_rope(pull)
+
     def means_to_fly(self) -> bool:
         return self._body is not None and self._body.is_flying()
 

@@ -52,6 +52,8 @@ class Supervisor(ReadingController):
         dt: The time between readings, in s. By default the controller's, or 2 ms.
         output: What the drives take. "servo": all five arrays. "position": `torque` and `velocity`
             are zero. "torque": the gains are zero, so no drive damps a compliant joint.
+        servo_period: How often the drives work out their torques anew, in s. Slower drives are
+            given lower gains.
         imu: The IMU's frame: the name of any body or site, or a `Frame`. By default, the base's.
         imu_position: (3,) where the IMU sits in that frame, in m.
         ready_pose: (joints,) in rad. By default the controller's `ready_pose`, or else the stance.
@@ -71,6 +73,7 @@ class Supervisor(ReadingController):
         robot: Robot | None = None,
         dt: float | None = None,
         output: str = "servo",
+        servo_period: float = 0.001,
         imu: FrameLike | None = None,
         imu_position: ArrayLike = (0.0, 0.0, 0.0),
         ready_pose: ArrayLike | None = None,
@@ -98,7 +101,8 @@ class Supervisor(ReadingController):
             self._delay = round(number("delay", delay, at_least=0, at_most=_LONGEST_DELAY) / dt)
         self._shapes, self._in_model_order = Shapes(len(pose)), np.argsort(joints.dof)
         self._guard = Guard(robot, joints, limits or Limits(), dt)
-        self._drives = Drives(robot, joints, output)
+        period = number("servo_period", servo_period, above=0, at_most=_LONGEST_DELAY)
+        self._drives = Drives(robot, joints, output, period)
         self._meter = DelayMeter(longest, self._drives.scales, robot.torque_limits, dt)
         self._ramp = Ramp(robot, self._drives, pose)
         self._pilot = Pilot(controller, self._estimator, joints, self._drives, longest, dt)
@@ -229,6 +233,7 @@ class Supervisor(ReadingController):
     def _follow_the_feet(self, elapsed: float) -> None:
         support, flying = self._estimator.support, self._pilot.means_to_fly()
         hangs = self._suspension.update(elapsed, support, self._load, flying)
+        self._pilot.allow_for_rope(self._suspension.pull())
         if self._mode == "balancing" and hangs:
             self._enter("ready")
         elif self._mode == "ready" and self._entered and not hangs and self._ramp.is_near():

@@ -18,6 +18,7 @@ _STRETCH = 0.05  # under the robot's weight
 _SLACK = 0.2  # once it is let down
 _DAMPING_RATIO = 0.4
 _TROLLEY = 1.5  # in sqrt(z/g): the lag with which it follows a taut rope, and so calms the swing
+_LEAST_STRETCH = 0.005  # m: the force is found once a tick, and a stiffer rope would ring
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,8 @@ class Gantry:
         lower_at: When it starts to let the robot down, in s.
         hoist_at: When it starts to lift it.
         speed: Of the winch, in m/s.
+        stretch: Of the rope under the robot's weight, in m. By default a few centimetres: a
+            twentieth of the CoM's height.
     """
 
     height: float = 0.1
@@ -39,10 +42,13 @@ class Gantry:
     lower_at: float | None = None
     hoist_at: float | None = None
     speed: float = 0.1
+    stretch: float | None = None
 
     def __post_init__(self) -> None:
         number("height", self.height, at_least=0)
         number("speed", self.speed, above=0)
+        if self.stretch is not None:
+            number("stretch", self.stretch, at_least=_LEAST_STRETCH)
         for name in ("lower_at", "hoist_at"):
             if getattr(self, name) is not None:
                 number(name, getattr(self, name), at_least=0)
@@ -65,12 +71,11 @@ class Rope:
         hook = np.array([*torso.xipos[:2], (1 + _HOOK) * size])
         self._hook = (hook - torso.xpos) @ torso.xmat.reshape(3, 3)
         self._gantry, self._data, self._torso = gantry, data, place.torso
-        self._stiffness = robot.mass * GRAVITY / (_STRETCH * size)
+        stretch = gantry.stretch or _STRETCH * size
+        self._stiffness = robot.mass * GRAVITY / stretch
         self._damping = 2 * _DAMPING_RATIO * math.sqrt(self._stiffness * robot.mass)
-        self._length, self._lowest = _LENGTH * size, -(_SLACK + _STRETCH) * size
-        self._level = (
-            ground + hook[2] + self._length + _STRETCH * size
-        )  # of the trolley, at no lift
+        self._length, self._lowest = _LENGTH * size, -_SLACK * size - stretch
+        self._level = ground + hook[2] + self._length + stretch  # of the trolley, at no lift
         self._lag = _TROLLEY * math.sqrt(size / GRAVITY)
         self._lift = gantry.height if gantry.hoisted else self._lowest
         self._trolley: Array | None = None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from surefoot._arguments import Array
 from surefoot.control import Command
 from surefoot.hardware._reading import Reading
 from surefoot.hardware.unitree._models import H1, model_of
@@ -62,6 +63,10 @@ class Codec:
         if not state.unpack(wire):
             return False
         return state.stated_crc() == state.crc() or not (state.stated_crc() or self.tick)
+
+    def joints(self) -> tuple[Array, Array]:
+        """The angles and the speeds in the state last taken, by slot."""
+        return self._joints[0].astype(float), self._joints[1].astype(float)
 
     def reading(self, time: float) -> Reading:
         """Of the state last taken."""

@@ -19,9 +19,11 @@ from surefoot.hardware.unitree._network import (
     send,
 )
 from surefoot.hardware.unitree._remote import Remote, remote_of
+from surefoot.hardware.unitree._step_counter import StepCounter
 
 _POLL = 0.02  # s
 _SIMULATOR_ANSWER = 1.0  # s to wait for a motion service that a simulator may not have
+_SIMULATOR_STEP = 0.005  # s
 _MATCHING = 0.5  # s in which a writer of the same type would have matched
 _LISTENING = 0.2  # s for another program's commands
 _DUE = 0.75  # of a tick: a state that comes sooner after the last is passed over
@@ -82,9 +84,15 @@ class Driver:
         body, place = codec.model.imu
         if codec.model is G1 and not codec.machine:  # the maker's simulator
             place = (0.0, 0.0, 0.0)
-        imu: Any = {} if "imu" in options else {"imu": body, "imu_position": place}
-        self.supervisor = Supervisor(controller, **imu | options)
-        self._tick, self._wire, self._time, self._answered = codec.tick, b"", 0.0, -1.0
+        defaults: Any = {} if "imu" in options else {"imu": body, "imu_position": place}
+        if is_loopback(interface) and not codec.tick:
+            # The maker's Python simulator, which has no clock, runs its servos once a command.
+            defaults["servo_period"] = options.get("dt") or getattr(
+                controller, "dt", _SIMULATOR_STEP
+            )
+        self.supervisor = Supervisor(controller, **defaults | options)
+        self._tick, self._time, self._answered = codec.tick, 0.0, -1.0
+        self._steps = StepCounter(self.supervisor.dt)
         self._remote = bytes(codec.remote)
         self._take_over(wait, is_loopback(interface))
         self._writer: Any = self._network.writer(COMMANDS, codec.model.command, self.spelling)
@@ -150,8 +158,8 @@ class Driver:
             elif codec.tick or self._tick:
                 self._time += ((codec.tick - self._tick + 2**31) % 2**32 - 2**31) / 1000
                 self._tick = codec.tick
-            elif wire != self._wire:  # there is no clock, so each new state counts as a tick
-                self._time, self._wire = self._time + self.supervisor.dt, wire
+            else:
+                self._time += self.supervisor.dt * self._steps.since_last(*codec.joints())
         return whole and abs(self._time - self._answered) >= _DUE * self.supervisor.dt
 
     def _find_robot(self, interface: str, wait: float) -> tuple[str, Any]:

@@ -114,6 +114,7 @@ class GantryTable(Table):
     lower_at: float | None = real(None, 0, LONGEST_TRIAL, "s")
     hoist_at: float | None = real(None, 0, LONGEST_TRIAL, "s")
     speed: float = real(0.1, 1e-3, 10, "m/s")
+    stretch: float | None = real(None, 0.005, 10, "m")
 
 
 class TransitionTable(Table):
