@@ -131,7 +131,7 @@ bench: $(READY) $(VENV)-placo/.placo
 	$(BIN)/surefoot export humanoid build/bench/humanoid.xml --overwrite
 	@status=0; for script in "tick.py --placo $(VENV)-placo/bin/python" \
 	    "hardware_tick.py --placo $(VENV)-placo/bin/python" solver.py scaling.py \
-	    memory.py import_time.py "loading.py $(BENCH_FILE)" studies.py; do \
+	    memory.py import_time.py "loading.py $(BENCH_FILE)" studies.py learning.py; do \
 	  echo; echo "== benchmarks/$$script"; $(BIN)/python benchmarks/$$script || status=1; \
 	done; exit $$status
 

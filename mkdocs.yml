@@ -73,6 +73,7 @@ nav:
   - simulation.md
   - live.md
   - policies.md
+  - learning.md
   - hardware.md
   - Studies:
       - studies.md
@@ -112,6 +113,7 @@ nav:
       - reference/hardware.md
       - reference/sim.md
       - reference/policies.md
+      - reference/learning.md
       - reference/studies.md
       - reference/views.md
       - reference/hierarchy.md

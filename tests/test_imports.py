@@ -18,7 +18,7 @@ LAYERS = [
     *("errors", "_arguments", "_text", "_saving", "_native", "_geometry", "hierarchy", "mechanics"),
     *("robot", "control"),
     *("body", "balance", "walking", "clips", "humanoid", "manipulation", "hardware", "__init__"),
-    *("sim", "_trial_walk", "policies", "studies", "views", "demos", "cli", "__main__"),
+    *("sim", "_trial_walk", "policies", "learning", "studies", "views", "demos", "cli", "__main__"),
 ]
 
 

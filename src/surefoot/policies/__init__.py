@@ -7,5 +7,6 @@ from surefoot.policies._policy import Policy, PolicyStatus
 from surefoot.policies._files import external_weights as external_weights
 from surefoot.policies._files import find_files as find_files
 from surefoot.policies._files import names_policy as names_policy
+from surefoot.policies._observation import base_quantities as base_quantities
 
 __all__ = ["Policy", "PolicyStatus"]

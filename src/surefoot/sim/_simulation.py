@@ -250,6 +250,14 @@ class Simulation(Bound):
         return False
 
 
+def step_many(simulation: Simulation, count: int) -> None:
+    """As `run`, but with no recording to build."""
+    with caught_warnings(simulation._warnings):
+        for _ in range(count):
+            if not simulation._step():
+                break
+
+
 def simulated_scene(simulation: Simulation) -> Scene:
     """What its model was compiled from."""
     return simulation._scene
