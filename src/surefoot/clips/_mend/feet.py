@@ -29,7 +29,7 @@ class Feet:
     """What the contacts ask of the feet.
 
     Attributes:
-        down: (knots, 2) whether each touches the floor, which it also does at a swing's two ends.
+        down: (knots, 2) whether each touches the floor, which it also does at a swing's ends.
         rolls: (knots, 2) as `Reference.rolls`, at those ends too.
     """
 
@@ -38,8 +38,10 @@ class Feet:
         self.down, self.rolls, self._lift = ~air, reference.rolls.copy(), np.zeros(air.shape)
         for side in range(2):
             for first, last in spans(air[:, side]):
-                self.down[[first, last], side] = True
-                self.rolls[[first, last], side] = self.rolls[[first - 1, last + 1], side]
+                ends = [first, first + 1, last]  # the spline starts to move a knot early
+                self.down[ends, side] = True
+                self.rolls[ends, side] = self.rolls[[first - 1, first - 1, last + 1], side]
+                first += 1
                 edge = np.minimum(np.arange(last - first + 1), np.arange(last - first, -1, -1))
                 rise = np.sin(np.pi * np.minimum(edge / _FULL_SWING, 0.5)) ** 1.5
                 self._lift[first : last + 1, side] = MEND.clearance * biped.leg * rise

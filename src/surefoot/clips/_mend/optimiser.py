@@ -23,6 +23,7 @@ from surefoot.mechanics import joint_room
 _POSE, _JOINTS, _SHARE = slice(0, -1), slice(6, -1), slice(-1, None)
 _FIRMING = (0.003, 0.03, 0.2)  # the share of their weights that the bounds have at first
 _NEARBY = 9  # knots over which a long change is shortened alike
+_UNDONE, _TINY = 0.2, 1e-5  # the share of a change, and rad², from which undoing it counts
 _RANGE_SAMPLES = 200
 
 
@@ -59,6 +60,7 @@ class Optimiser:
         base = [MEND.place, MEND.place, MEND.height, MEND.tilt, MEND.tilt, MEND.heading]
         self._costs = np.r_[base, np.where(leg_joints(biped), 1.0, MEND.upper_joints)]
         self._units = np.r_[np.full(3, biped.leg**-2), np.ones(len(self._costs) - 3)]
+        self._damping, self._last = np.ones((count, 1)), np.zeros((count, len(self._units)))
         self._care = np.full((count, 1), LEAD.looseness)
         self._care[reference.clip] = 1.0
         self._care[:2], self._care[-LEAD.settling :] = MEND.pinned, MEND.homing
@@ -82,15 +84,35 @@ class Optimiser:
         self._part_limbs(firmness)
         self.feet.add_rows(problem, self.poses, firmness**2)
         self.support().add_rows(problem, firmness)
-        self.torques().add_rows(problem, firmness)
-        # The last iterations only close what the others' curvature left open.
-        damping = MEND.damping * 4.0 ** max(iteration + 4 - MEND.iterations, 0)
-        problem.add_each(_POSE, (1.0,), np.zeros((len(self.path), len(self._units))), damping)
+        if iteration >= MEND.torques_from:
+            self.torques().add_rows(problem, firmness)
+        self._damp(iteration)
         change = problem.solve()
         longest = np.maximum(np.abs(change[:, _POSE]).max(axis=1) / MEND.longest_change, 1.0)
         change /= gaussian_filter1d(maximum_filter1d(longest, 2 * _NEARBY), _NEARBY / 2)[:, None]
+        self._heed(change[:, _POSE])
         self.path, self.share = self.path.moved(change[:, _POSE]), self.share + change[:, -1]
         self.poses = Poses(self.biped, self.path, jacobians=True)
+
+    def _damp(self, iteration: int) -> None:
+        """Keep each change small and smooth, since the rows hold only for such changes.
+
+        The last iterations only close what the curvature of the others left open.
+        """
+        damping = self._damping * MEND.damping * 3.0 ** max(iteration + 4 - MEND.iterations, 0)
+        still = np.zeros((len(self.path), len(self._units)))
+        self._problem.add_each(_POSE, (1.0,), still, damping * self._units)
+        self._problem.add_each(_SHARE, (1.0,), still[:, :1], damping * MEND.share_damping)
+        bending = damping[1:-1] * self._units / (MEND.damping_frequency * LEAD.knot) ** 4
+        self._problem.add_each(_POSE, (1.0, -2.0, 1.0), still[1:-1], bending)
+
+    def _heed(self, change: Array) -> None:
+        """Damp more where a change has undone much of the last one."""
+        undone = gaussian_filter1d(-(change * self._last).sum(axis=1), _NEARBY / 4)
+        size = gaussian_filter1d((self._last**2).sum(axis=1), _NEARBY / 4)
+        rocking = maximum_filter1d(undone > _UNDONE * size + _TINY, _NEARBY)[:, None]
+        self._damping = np.where(rocking, 3 * self._damping, np.maximum(self._damping / 1.5, 1.0))
+        self._last = change
 
     def _follow(self, steps: Array) -> None:
         """Keep near to the clip, and change it smoothly."""
@@ -122,8 +144,13 @@ class Optimiser:
         problem, robot, h = self._problem, self.biped.robot, LEAD.knot * self.biped.time_scale
         rows = problem.bound("range", self.path.joints, *self._ranges, firmness * MEND.bound)
         problem.add_each(_JOINTS, (1.0,), *rows)
-        steps, cost = steps[:, 6:], firmness * MEND.overspeed
-        most = MEND.speed_used * robot.velocity_limits * h
+        # These two also iron out a recording's glitches, for which no linear model would hold.
+        steps, cost = steps[:, 6:], MEND.overspeed
+        most = MEND.swing_torque * robot.torque_limits / self.poses.inertias[1:-1] * h * h
+        most = np.minimum(most, MEND.acceleration * LEAD.knot**2)
+        rows = problem.bound("acceleration", np.diff(steps, axis=0), -most, most, cost / most**2)
+        problem.add_each(_JOINTS, (1.0, -2.0, 1.0), *rows)
+        most = np.minimum(MEND.speed_used * robot.velocity_limits * h, MEND.speed * LEAD.knot)
         problem.add_each(
             _JOINTS, (-1.0, 1.0), *problem.bound("speed", steps, -most, most, cost / most**2)
         )

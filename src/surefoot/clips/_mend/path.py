@@ -105,6 +105,7 @@ class Poses:
         sole_jacobians: (knots, 2, 6, n) of the velocity, then of the angular velocity.
         com_jacobians: (knots, 3, n).
         momentum_matrices: (knots, 3, n) of the angular momentum about the CoM.
+        inertias: (knots, joints) that each joint moves.
         motions: (knots, nv, 6) the angular, then the linear velocity at the CoM, that each of
             the model's degrees of freedom gives to what it carries.
     """
@@ -141,6 +142,8 @@ class Poses:
             self.sole_jacobians = both[:, :12].reshape(count, 2, 6, -1)
             self.com_jacobians, self.momentum_matrices = both[:, 12:15], both[:, 15:]
             self._momenta = np.concatenate([angular, linear], axis=2)
+            own = (self._momenta * self.motions).sum(axis=2) + model.dof_armature
+            self.inertias = own[:, biped.dofs]
 
     def mass_matrices(self, knots: Knots) -> Array:
         """(m, n, n) at some knots."""

@@ -34,7 +34,7 @@ class ContactSettings:
     hovering: float = 0.004  # of each knot in the air
     sway: float = 4.0  # for the square of how far the CoM must move, to free a foot
     free_reach: float = 0.08  # from a sole's centre, within which the clip's ZMP needs no sway
-    shortest_swing: int = 6  # knots, as are the next three
+    shortest_swing: int = 7  # knots, as are the next three
     longest_swing: int = 300
     shortest_stance: int = 5
     overlap: int = 2  # with both feet down, between steps
@@ -51,7 +51,7 @@ class MendSettings:
     upper_joints: float = 3.0
     tilt: float = 6.0
     heading: float = 0.7
-    place: float = 0.3
+    place: float = 1.0
     height: float = 0.3
     correction_frequency: float = 4.0  # above which a change to the clip costs more than an error
     motion_frequency: float = 12.0  # likewise, for the motion itself
@@ -62,9 +62,15 @@ class MendSettings:
     joint_margin: float = 0.04  # rad
     knee_bend: float = 0.2  # rad from straight: a straight knee cannot steer the body's height
     speed_used: float = 0.75  # of a joint's limit
-    torque_used: float = 0.75  # likewise
-    overspeed: float = 10.0  # for the square of the share of a limit by which the speed is passed
-    overload: float = 30.0  # likewise, the torque
+    torque_used: float = 0.85  # likewise
+    swing_torque: float = 0.6  # likewise, to accelerate what the joint itself moves
+    speed: float = 4.5  # rad, of any joint
+    acceleration: float = 14.0
+    overspeed: float = (
+        10.0  # for the square of the share of a limit by which one of those is passed
+    )
+    overload: float = 10.0  # likewise, the torque
+    most_relief: float = 0.3  # the share of a limit by which one iteration cuts a torque
     clearance: float = 0.03  # of a foot in mid-swing
     gap: float = 0.03  # between limbs
     foot_acceleration: float = 2.5  # in g
@@ -73,13 +79,10 @@ class MendSettings:
     stamping: float = 1.0  # likewise of its vertical speed
     slapping: float = 0.1  # and of its angular speed
     sole_used: tuple[float, float] = (0.5, 0.3)  # shares of its length and width, for the ZMP
-    centring: tuple[float, float] = (
-        0.5,
-        3.0,
-    )  # for the square of the ZMP's distance from the middle
+    centring: tuple[float, float] = (2.0, 8.0)  # for the square of its distance from the middle
     tipping: float = 400.0  # and of its distance beyond the part used
     friction: float = 0.4
-    twist_lever: float = 0.03  # a sole's moment about the vertical, over its load
+    twist_friction: float = 0.6
     twisting: float = 100.0
     lightest: float = 0.45  # of the load on the feet
     heaviest: float = 1.9
@@ -89,6 +92,9 @@ class MendSettings:
     rolling_share: float = 0.75  # the most of the load on a heel or on the toes
     iterations: int = 14
     damping: float = 0.5  # the cost of an iteration's own change
+    share_damping: float = 0.1  # of that, for a change in the feet's shares
+    damping_frequency: float = 6.0  # above which a change costs more
+    torques_from: int = 4  # the iteration, by which the ZMP is near the feet
     longest_change: float = 0.4  # rad, in one iteration
     memory: float = 0.3  # the share of its stiffness that a bound keeps, once it is met
 

@@ -5,6 +5,8 @@ between the soles, so that its moment is what the ankles must give. α is the la
 unknowns, so the optimiser also decides how the weight changes feet.
 """
 
+import itertools
+
 import numpy as np
 
 from surefoot._arguments import Array
@@ -24,7 +26,7 @@ class Support:
         centre: (knots − 2, 3) the point between the soles, in m.
         force: (knots − 2, 3).
         moment: (knots − 2, 3) about that point, in the axes of the feet's heading.
-        most: (knots − 2, 3) the moment that the feet are counted on for.
+        most: (knots − 2, 2) the tipping moment that the feet are counted on for.
     """
 
     def __init__(
@@ -52,9 +54,11 @@ class Support:
         most = (
             np.full(len(flat), MEND.sole_used[1] * biped.sole.imag / biped.leg),
             flat * MEND.sole_used[0] * biped.sole.real / biped.leg,
-            MEND.twist_lever + MEND.friction / 2 * shares.min(axis=1) * spread,
         )
-        self.most = np.column_stack(most) * self.force[:, 2:].clip(MEND.lightest, MEND.heaviest)
+        load = self.force[:, 2:].clip(MEND.lightest, MEND.heaviest)
+        self.most = np.column_stack(most) * load
+        self._length = flat * biped.sole.real / biped.leg
+        self._couple = MEND.friction / 2 * shares.min(axis=1) * spread * load[:, 0]
 
     def beyond_soles(self) -> Array:
         """(knots − 2,) how far the ZMP is outside the feet, in legs; negative within."""
@@ -64,8 +68,8 @@ class Support:
 
     def add_rows(self, problem: BandedProblem, firmness: float) -> None:
         first, moments = np.arange(len(self.force)), self._moment_jacobians()
-        costs = firmness * np.array([MEND.tipping, MEND.tipping, MEND.twisting])
-        errors, weights = problem.bound("moment", self.moment, -self.most, self.most, costs)
+        most = np.c_[self.most, np.full(len(first), np.inf)]
+        errors, weights = problem.bound("moment", self.moment, -most, most, firmness * MEND.tipping)
         soft = np.array([MEND.centring[1], MEND.centring[0], MEND.centring[0]])
         errors = (weights * errors + soft * self.moment) / (weights + soft)
         problem.add(first, moments, errors, weights + soft)
@@ -84,6 +88,24 @@ class Support:
         rows = [np.concatenate([faces @ each, each], axis=1) for each in forces]
         weights = np.c_[weights, np.full((len(first), 3), MEND.bouncing)]
         problem.add(first, rows, np.c_[errors, self.force - UP], weights)
+        self._limit_twist(problem, forces, moments, firmness * MEND.twisting)
+
+    def _limit_twist(
+        self, problem: BandedProblem, forces: list[Array], moments: list[Array], weight: float
+    ) -> None:
+        """A sole resists less twist as it is pushed sideways or tipped (Caron et al. 2015)."""
+        mu, X = MEND.twist_friction, self._length[:, None]
+        Y = self._biped.sole.imag / self._biped.leg
+        s, a, b = np.array(list(itertools.product((1.0, -1.0), repeat=3))).T
+        columns = a * Y, b * X, -mu * (X + Y), mu * a * s, mu * b * s, s
+        faces = np.stack(np.broadcast_arrays(*columns), axis=2)
+        by_force, by_moment = faces[..., :3] @ self._into * self._biped.leg, faces[..., 3:]
+        values = (by_force @ self.force[..., None] + by_moment @ self.moment[..., None])[..., 0]
+        errors, weights = problem.bound("twist", values, -np.inf, self._couple[:, None], weight)
+        rows = [by_moment @ each for each in moments]
+        for row, force in zip(rows, forces, strict=True):
+            row[..., : force.shape[2]] += by_force @ force
+        problem.add(np.arange(len(values)), rows, errors, weights)
 
     def _force_jacobians(self) -> list[Array]:
         J = self._scale * self._poses.com_jacobians

@@ -21,7 +21,7 @@ def plan_of(mended: Optimiser) -> Plan:
     h, count = LEAD.knot * biped.time_scale, len(mended.path)
     stance = Rotation.from_quat(biped.robot.stance[3:7], scalar_first=True)
     down, rolls = mended.feet.down, mended.feet.rolls
-    still = down[1:] & down[:-1]
+    still = down[1:] & down[:-1] & ~(reference.air[1:] & reference.air[:-1])
     bearings = np.where(still, np.where(rolls[1:], rolls[1:], rolls[:-1]), BEARINGS.index("air"))
     shares = np.c_[mended.share, 1 - mended.share]
     columns = (

@@ -43,6 +43,7 @@ class Torques:
         limits = self._biped.robot.torque_limits
         most, cost = MEND.torque_used * limits, firmness * MEND.overload / limits**2
         errors, weights = problem.bound("torque", self.needed, -most, most, cost)
+        errors = errors.clip(-MEND.most_relief * limits, MEND.most_relief * limits)
         first = np.flatnonzero(weights.any(axis=1))
         M = self._poses.mass_matrices(first + 1)
         J = (M[:, 6:] - self._by_base[first] @ M[:, :6]) / self._h**2

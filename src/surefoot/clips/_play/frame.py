@@ -31,12 +31,12 @@ class Frame:
         biped = self._biped
         self.joints = values[:, JOINTS:]
         self._rows = now, rate, push = values[:, :JOINTS].tolist()
-        self.com, self.velocity, sway = self.ground_motion(COM)
+        self.com, self.velocity, self.sway = self.ground_motion(COM)
         self.z, self.climb, self.lift = now[COM + 2], rate[COM + 2], push[COM + 2]
         _, spin, moment = self.ground_motion(SPIN)
         self.speed = self.velocity - 1j * spin / (biped.mass * self.z)
         bearing = max(biped.gravity + self.lift, _LIGHTEST * biped.gravity)
-        self.pressure = self.com - (self.z * sway - 1j * moment / biped.mass) / bearing
+        self.pressure = self.com - (self.z * self.sway - 1j * moment / biped.mass) / bearing
         self.shares, self.holds = (now[SHARE], 1 - now[SHARE]), now[HOLDS : HOLDS + 2]
         self.time: float = now[TIME]
 

@@ -8,6 +8,7 @@ class PlaySettings:
     """Of balance, and of the tasks that differ from the walk's."""
 
     gain: float = 1.5  # the rate at which the capture point's error decays
+    sole_used: float = 0.88  # the share of its length and width that may bear the pressure
     levelling: float = 5.0  # that at which a foot that is down is pressed flat
     settling: float = 1.0  # that at which the plan moves onto the feet
     easing: float = 0.5  # that at which the height found at the start gives way to the plan's
@@ -29,7 +30,9 @@ class PlaySettings:
 
     swing: float = 10.0  # the tasks' weights
     ankle: float = 0.3
+    pressure: float = 150.0
     height: float = 3.0
+    sway: float = 0.5  # of that, for the CoM's acceleration over the ground
     base: float = 0.3
     base_yaw: float = 0.5  # of the other axes
     spine: float = 0.3

@@ -30,8 +30,12 @@ def clip_table(able: Abilities, dt: float) -> RankTable:
         "foot position": changed(walking["foot position"], weight=PLAY.swing * per_leg, axes="xyz"),
         "foot orientation": changed(walking["foot orientation"], weight=PLAY.ankle),
         "foot pitch": changed(walking["foot pitch"], weight=PLAY.ankle),
+        "pressure": changed(walking["pressure"], weight=PLAY.pressure * per_leg),
         "com height": changed(
-            walking["pelvis height"], weight=PLAY.height * per_leg, name="height"
+            walking["pelvis height"],
+            weight=PLAY.height * per_leg,
+            axes=(PLAY.sway, PLAY.sway, 1.0),
+            name="centre of mass",
         ),
         "base": changed(
             walking["pelvis"], weight=PLAY.base, axes=(1.0, 1.0, PLAY.base_yaw), max_speed=math.inf

@@ -7,8 +7,10 @@ can do by moving the next foothold. The rest of the plan then moves with that fo
 import math
 from typing import cast
 
+import numpy as np
+
 from surefoot._geometry import Arriver, Follower, boxed, facing, shortened
-from surefoot.body import Bearing, FootTarget, Senses, Targets
+from surefoot.body import Bearing, FootTarget, Senses, Support, Targets, rectangle
 from surefoot.clips._plan import ATTITUDES, BASE, BEARINGS, SOLES, Plan
 from surefoot.clips._play.frame import Frame
 from surefoot.clips._play.settings import PLAY
@@ -33,6 +35,7 @@ class Tracker:
         frame.read(plan.at(self.knot))
         frame.origin = sum(senses.foot(side).place - frame.sole(side) for side in range(2)) / 2
         self.floor, rate = senses.ground, able.biped.frequency
+        self._support = Support([np.array(rectangle(PLAY.sole_used * able.biped.sole))] * 2)
         self._drift = 0j  # of the footholds to come, from the plan's
         self._offsets = [0j, 0j]  # likewise of the feet
         self._shift = Arriver(PLAY.committed / rate, able.swing_acceleration)
@@ -59,7 +62,7 @@ class Tracker:
                 self.swinging = side
             else:
                 self._offsets[side] = senses.foot(side).place - frame.sole(side)
-        self._balance(targets)
+        sway = self._balance(targets)
         for side in range(2):
             if side == self.swinging:
                 self._swing(side, targets.foot(side), side != before)
@@ -68,9 +71,9 @@ class Tracker:
         self._rise.follow(0.0, 0.0, 0.0, senses.elapsed)
         rise, z = self._rise, self.floor + frame.z
         targets.com = (
-            *(0.0, 0.0, z + rise.position),
-            *(0.0, 0.0, frame.climb + rise.velocity),
-            *(0.0, 0.0, frame.lift + rise.acceleration),
+            *(*senses.kinematics.com[:2].tolist(), z + rise.position),
+            *(senses.com_velocity.real, senses.com_velocity.imag, frame.climb + rise.velocity),
+            *(sway.real, sway.imag, frame.lift + rise.acceleration),
         )
         targets.pelvis = frame.attitude(BASE)
         targets.posture[:] = frame.joints
@@ -79,7 +82,8 @@ class Tracker:
         """Of the foot in the air."""
         return self._landing()[0] + self._drift
 
-    def _balance(self, targets: Targets) -> None:
+    def _balance(self, targets: Targets) -> complex:
+        """Returns the acceleration that the pressure is to give the CoM."""
         senses, frame, biped = self._senses, self.frame, self._biped
         (left, right), holds, shares = self._offsets, frame.holds, frame.shares
         under = shares[0] * left + shares[1] * right
@@ -95,7 +99,11 @@ class Tracker:
         frequency = math.sqrt(biped.gravity / frame.z)
         self.error = senses.com - frame.com - moved + (speed - frame.speed) / frequency
         pressure = frame.pressure + under + (1 + PLAY.gain) * self.error
-        targets.pressure = (pressure.real, pressure.imag, self.floor)
+        self._support.update(senses, targets)
+        within = self._support.nearest(pressure)
+        targets.pressure = (within.real, within.imag, self.floor)
+        lever = senses.com - frame.com - pressure + frame.pressure
+        return frame.sway + (biped.gravity + frame.lift) / frame.z * lever
 
     def _landing(self) -> tuple[complex, float]:
         """Where and in how many seconds the plan lands the foot in the air."""
