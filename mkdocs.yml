@@ -59,6 +59,7 @@ nav:
       - robots.md
       - check.md
   - humanoid.md
+  - clips.md
   - Walking:
       - walking.md
       - navigation.md

@@ -15,6 +15,7 @@ from surefoot.errors import SurefootError
 # Each is the function of that name in the module `_NAME.py`, which imports heavy packages late.
 COMMANDS = [
     "walk",
+    "play",
     "check",
     "export",
     "demo",

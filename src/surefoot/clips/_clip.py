@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot._arguments import Array, number, real_array
+from surefoot._arguments import Array, finite_array, number, real_array
 from surefoot.body import Biped, biped_of
 from surefoot.clips._plan import Plan
 from surefoot.clips._report import ClipReport
@@ -95,6 +95,13 @@ class Clip:
     def duration(self) -> float:
         """From `start` to `end`, in s."""
         return self.end - self.start
+
+    def at(self, times: ArrayLike) -> Array:
+        """(n, nq) the `qpos` of `rows` at times (n,) in s. Beyond its ends, it is held."""
+        from surefoot.clips._mend.reference import sampled
+
+        since = finite_array("times", times, (None,)).clip(self.start, self.end) - self.start
+        return sampled(self.rows, self.rate, since).qpos(biped_of(self.robot))
 
     def __repr__(self) -> str:
         return (

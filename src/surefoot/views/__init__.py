@@ -16,6 +16,8 @@ from surefoot.views._report.check import check_page as check_page
 from surefoot.views._report.check import counted as counted
 from surefoot.views._report.check import summary_rows as summary_rows
 from surefoot.views._report.check import verdict as verdict
+from surefoot.views._report.clip import Performance as Performance
+from surefoot.views._report.clip import PlaySummary as PlaySummary
 from surefoot.views._report.page import at_top as at_top
 from surefoot.views._report.page import shown as shown
 from surefoot.views._report.study_logs import error_ratio as error_ratio

@@ -100,6 +100,17 @@ class MendSettings:
 
 
 @dataclass(frozen=True)
+class PaceSettings:
+    """Of slowing a clip where mending is not enough."""
+
+    margin: float = 0.004  # within the soles, that the ZMP must keep
+    overload: float = 0.25  # the share of its limit by which a torque may pass it
+    slowing: float = 1.5  # times as long, on each try
+    around: int = 10  # knots on either side
+    retries: int = 2
+
+
+@dataclass(frozen=True)
 class ReviewSettings:
     """From where on a departure is worth a word."""
 
@@ -112,4 +123,5 @@ class ReviewSettings:
     overload: float = 0.1  # share of a torque limit
 
 
-LEAD, CONTACTS, MEND, REVIEW = LeadSettings(), ContactSettings(), MendSettings(), ReviewSettings()
+LEAD, CONTACTS, MEND = LeadSettings(), ContactSettings(), MendSettings()
+PACE, REVIEW = PaceSettings(), ReviewSettings()
