@@ -45,7 +45,8 @@ def succeeded(env: HumanoidEnv) -> bool:
 def expert(env: HumanoidEnv, observation: np.ndarray) -> np.ndarray:
     """It goes by the observation alone, so that a network can learn to do the same."""
     x, y = observation[-2:]
-    if math.hypot(x, y) < NEAR:
+    sunk = env.robot.stance[2] - observation[env.observation_names.index("base_z")]
+    if math.hypot(x, y) < NEAR + np.clip(sunk, 0, CROUCH):  # a crouch takes the hips back
         return env.action(crouch=CROUCH)
     bearing = math.atan2(y, x)
     speed = min(0.5, math.hypot(x, y) - NEAR + 0.15) * max(math.cos(bearing), 0)
