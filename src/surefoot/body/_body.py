@@ -78,8 +78,6 @@ class Body:
         wanted: The one that takes over as soon as the active one may leave.
         afterwards: The one that is wanted once the active one has finished.
         ticked: Whether the active skill has had a tick since the robot last hung.
-        supervised: Another judges the feet's loads, and adds to the torques. What is felt by the
-            torques that were commanded is then wrong, and is not leant into.
     """
 
     anatomy: Anatomy
@@ -97,7 +95,6 @@ class Body:
     ticked: bool
     fallen: bool
     stopped: bool
-    supervised: bool
     _load_check: LoadCheck
     _hanging: Hanging | None
     _rope: Load
@@ -143,7 +140,7 @@ class Body:
         self.senses = Senses(self.controller.kinematics, anatomy, dt, list(loads))
         self.targets = Targets(anatomy)
         self.hands = Hands(anatomy, self.senses, self.targets, self.felt, self.posture)
-        self._load_check, self.supervised = LoadCheck(anatomy, self.senses), False
+        self._load_check = LoadCheck(anatomy, self.senses)
         self.reset()
 
     def reset(self) -> None:
@@ -208,7 +205,7 @@ class Body:
         if self.fallen:
             return self._brake(Status.FALLEN)
         hangs = False
-        if not self.supervised:
+        if not self.senses.supervised:
             hangs = self._load_check.update(self._torque, self.is_flying())
             self.allow_for_rope(self._load_check.suspension.pull())
         command = self._hang() if hangs else self._act()
@@ -254,8 +251,9 @@ class Body:
         if self._pull:
             senses.allow_for_rope(self._pull)
         last, posture = senses.last, self.posture
-        # A taut rope pulls the harder, the more that the body leans into it.
-        free = not (self.supervised or self._load_check.suspension.may_be_taut())
+        # A supervisor's drives add torques of their own, which would be felt as loads. And a taut
+        # rope pulls the harder, the more that the body leans into it.
+        free = not (senses.supervised or self._load_check.suspension.may_be_taut())
         heeded = free and self.skill.heeds_loads()
         self.felt.update(senses, None if last is None else last.torque, heeded)
         if posture.active:

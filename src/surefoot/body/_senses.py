@@ -52,6 +52,7 @@ class Senses:
         kinematics: For whatever else a skill needs.
         elapsed: Since the last tick, in s: none on the first, and a few ticks at most.
         moved: Whether the state is other than the last one.
+        supervised: The state is a supervisor's prediction, and it has judged the feet's loads.
         wrenches: (feet, 6) as in `State`, or `None`.
         weighs: Whether the feet's force sensors are there, and their loads finite and believed.
         heading: That of the first two feet. It does not jump at half a turn.
@@ -72,6 +73,7 @@ class Senses:
     time: float
     elapsed: float
     moved: bool
+    supervised: bool
     feet: list[FootSense]
     wrenches: Array | None
     weighs: bool
@@ -110,7 +112,7 @@ class Senses:
         self.kinematics, self._anatomy, self._loads = kinematics, anatomy, loads
         self._reader = FrameReader(kinematics, [*feet, anatomy.pelvis], ankles)
         self.clock, self._shape = Clock(dt), (len(feet), 6)
-        self.feet = [FootSense() for _ in feet]
+        self.feet, self.supervised = [FootSense() for _ in feet], False
         self.reset()
 
     def reset(self) -> None:

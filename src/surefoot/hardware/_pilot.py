@@ -92,11 +92,11 @@ class Pilot:
         self._has_run = True
         if self._body is None:
             return self._controller.step(state)
-        self._body.supervised = True
+        self._body.senses.supervised = True
         try:
             return self._controller.step(state)
         finally:
-            self._body.supervised = False
+            self._body.senses.supervised = False
 
     def _governed(self, torque: Array, acceleration: Array, velocity: Array) -> tuple[Array, Array]:
         """Keep some way from the speed limits, which a late or lost packet would overshoot."""

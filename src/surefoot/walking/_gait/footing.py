@@ -46,7 +46,8 @@ class Footing:
         self._place = foot.place
         if not flat or abs(foot.pitch_rate) * biped.time_scale > settings.still_sole:
             return
-        self._slid += foot.velocity * self._senses.elapsed
+        if not self._senses.supervised:  # whose odometry takes the sole to be still
+            self._slid += foot.velocity * self._senses.elapsed
         if not self._felt:
             self._felt = True
             self._learn_slope(self._senses.sole_pose(self._side))

@@ -113,7 +113,7 @@ class GaitSkill(PrimitiveSkill):
                 self._walk_on(planner)
         elif not self.cycle.walking:
             self._setting_off = planner.start_if_needed()
-        elif self._run.is_called_for(planner.plan, "foot_contact" in self.active):
+        elif self._may_run() and self._run.is_called_for(planner.plan, "foot_contact" in self.active):
             assert self._flight_table is not None
             self.table, self.active = self._flight_table, self.active - _STEP
             self._run.begin()
@@ -151,6 +151,10 @@ class GaitSkill(PrimitiveSkill):
 
     def swing_gain(self) -> float:
         return self._run.settings.arm_swing if self._run.active else 1.0
+
+    def _may_run(self) -> bool:
+        """A real robot leaves the ground only when told to, and never to catch itself."""
+        return self.steering.outruns_walk or not self.senses.supervised
 
     def _walk_on(self, planner: Planner) -> None:
         """The run has landed a foot, with the other still on its way."""
