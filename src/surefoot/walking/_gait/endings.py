@@ -5,6 +5,8 @@ capture point has run on, since the robot would then fall by waiting. That too i
 a frozen state the walk stays in its phase.
 """
 
+import math
+
 from surefoot._geometry import along
 from surefoot.body import Senses
 from surefoot.walking._gait.abilities import Abilities
@@ -16,6 +18,9 @@ _FAINT: float = 0.3  # of the touchdown load: enough, on a foot that will not fo
 _FIRM: float = 5.0  # likewise: enough, whatever the foot does
 _LOW: float = 0.04  # in legs: a foot this near to the level that it left may be on the ground
 _SLOWED: float = 0.6  # of its commanded speed: so may a higher one that comes down more slowly
+_TOUCHING: float = 0.02  # in legs: likewise for its lowest edge
+_STILL: float = 0.05  # in legs for each sqrt(z/g): a foot that sinks more slowly has stopped
+_BRIEFLY_BLOCKED: float = 0.1  # in sqrt(z/g): longer than a late link holds a foot back
 _LONG_BLOCKED: float = 0.2  # in sqrt(z/g): a low foot that is blocked this long needs no load
 
 
@@ -93,6 +98,8 @@ class Endings:
         biped, settings, senses = self._able.biped, self._able.settings, self._senses
         foot, blocked = senses.foot(1 - self._cycle.stance), self._legs.blocked
         load = foot.load / (settings.touchdown_load * biped.weight)
+        if senses.supervised:
+            return self._seems_landed(load)
         low = foot.z - self._legs.floor < _LOW * biped.leg
         self._blocked = self._blocked + senses.elapsed if blocked and low else 0.0
         if self._blocked > _LONG_BLOCKED * biped.time_scale:
@@ -103,6 +110,20 @@ class Endings:
             return load > 1
         commanded: float = self._legs.swing_velocity()[2]
         return commanded < 0 and foot.climb > _SLOWED * commanded
+
+    def _seems_landed(self, load: float) -> bool:
+        """By a `load` that is inferred from weak, noisy motors. In a hard swing its error can be a
+        third of the weight, so a foot above the level that it left must also have been stopped."""
+        biped, senses = self._able.biped, self._senses
+        foot = senses.foot(1 - self._cycle.stance)
+        height = foot.z - biped.foot_length / 2 * abs(math.sin(foot.pitch)) - self._legs.floor
+        low = height < _TOUCHING * biped.leg
+        self._blocked = self._blocked + senses.elapsed if self._legs.blocked else 0.0
+        if self._blocked > _LONG_BLOCKED * biped.time_scale and height < _LOW * biped.leg:
+            return True
+        still = abs(foot.climb) * biped.time_scale < _STILL * biped.leg
+        stopped = still and self._blocked > _BRIEFLY_BLOCKED * biped.time_scale
+        return load > 1 and (low or stopped)
 
     def _is_over(self, name: str, measured: bool, due: bool, may_give_up: bool) -> bool:
         biped, settings, senses = self._able.biped, self._able.settings, self._senses
