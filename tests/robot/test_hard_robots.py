@@ -71,9 +71,13 @@ def test_slow_hips_turn_slowly_and_within_their_limit(spoiled):
 
 
 def test_stiff_ankles_do_not_draw_the_feet_together(spoiled, assert_stands):
-    robot = sf.Robot.load(spoiled(('range="-1 0.8"', 'range="-0.38 0.8"')))
+    knees = [
+        (f'{side}_knee_link" pos="0 0', f'{side}_knee_link" pos="0 {inwards}')
+        for side, inwards in (("l", -0.005), ("r", 0.005))
+    ]
+    robot = sf.Robot.load(spoiled(('range="-1 0.8"', 'range="-0.38 0.8"'), *knees))
     data = assert_stands(robot)
-    assert data.site(robot.feet[0].site).xpos[1] == pytest.approx(0.09, abs=0.025)
+    assert data.site(robot.feet[0].site).xpos[1] == pytest.approx(0.085, abs=0.01)
 
 
 def test_a_sole_on_the_wrong_link_is_named(spoiled):
