@@ -26,6 +26,7 @@ LIMITS = (
     "Mass, kg",
     "Top speed, m/s",
     "Walking: median, worst",
+    "Random",
     "Standing: forward, back, side",
     "Fixed feet: forward, back, side",
 )
@@ -61,6 +62,7 @@ def _limits(pool: Executor, robot: str) -> Iterator[tuple[str, ...]]:
         f"{mass:.1f}",
         f"{speed.result():.2f}",
         listed(np.median(walking), walking.min()),
+        f"{each(limits.push_random, range(limits.RANDOM_PUSHES)).mean():.0%}",
         listed(*standing[:2], standing[2:].min()),
         listed(*fixed[:2], fixed[2:].min()),
     )
@@ -87,8 +89,10 @@ def _sensing(each: Callable) -> Iterator[tuple[str, str]]:
 
 
 def _ground(each: Callable) -> Iterator[tuple[str, str]]:
-    for ground in trials.GROUNDS:
-        yield f"Crossing {ground}", _passed(each(trials.crosses, [(ground, s) for s in SEEDS]))
+    for ground, speed in trials.CROSSINGS:
+        cases = [(ground, speed, seed) for seed in SEEDS]
+        yield f"Crossing {ground}, told {speed} m/s", _passed(each(trials.crosses, cases))
+    yield "A steady 0.09 weights from the side, at 0.3 m/s", _passed(each(trials.leans, range(4)))
 
 
 def _passed(results: np.ndarray) -> str:

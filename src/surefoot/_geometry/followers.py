@@ -10,10 +10,10 @@ class Follower:
     velocity: float
     acceleration: float
     most: float  # of that
-    _frequency: float
+    frequency: float
 
     def __init__(self, frequency: float, most_acceleration: float) -> None:
-        self._frequency, self.most = frequency, most_acceleration
+        self.frequency, self.most = frequency, most_acceleration
         self.start(0.0, 0.0)
 
     def start(self, position: float, velocity: float) -> None:
@@ -22,7 +22,7 @@ class Follower:
     def follow(self, goal: float, rate: float, acceleration: float, elapsed: float) -> None:
         self.position += elapsed * (self.velocity + elapsed * self.acceleration / 2)
         self.velocity += elapsed * self.acceleration
-        w = self._frequency
+        w = self.frequency
         pull = acceleration + w * (w * (goal - self.position) + 2 * (rate - self.velocity))
         self.acceleration = clip(pull, -self.most, self.most)
 

@@ -164,6 +164,10 @@ class Senses:
         """(contacts, 6) the wrenches that the last command expected."""
         return None if self.last is None else self.last.wrenches
 
+    def pelvis_pitch(self) -> float:
+        """Positive as it leans forward."""
+        return -math.asin(clip(self._values[_CENTROID + _FRAME * len(self.feet) + 15], -1.0, 1.0))
+
     def sole_pose(self, index: int) -> list[float]:
         """A sole's position, then its rotation by rows."""
         at = _CENTROID + _FRAME * index

@@ -21,24 +21,25 @@ class Arch:
     """The lift of a foot over its line: h sin(πs) (k + (1 − k) sin(πs)), with its rates.
 
     The steepness k is that with which it leaves and meets the ground: 1 is a half sine.
+
+    Attributes:
+        landing: The steepness on the way down, if that is to differ.
     """
 
     lift: float
     rate: float
     acceleration: float
+    landing: float
     _steepness: float
 
     def __init__(self, steepness: float) -> None:
-        self._steepness = steepness
+        self._steepness = self.landing = steepness
         self.lift = self.rate = self.acceleration = 0.0
 
     def at(self, height: float, progress: float, pace: float) -> None:
         """`pace` is the rate of `progress`, in 1/s."""
-        k, sine, cosine = (
-            self._steepness,
-            math.sin(math.pi * progress),
-            math.cos(math.pi * progress),
-        )
+        sine, cosine = math.sin(math.pi * progress), math.cos(math.pi * progress)
+        k = self._steepness if progress < 0.5 else self.landing
         self.lift = height * sine * (k + (1 - k) * sine)
         self.rate = height * math.pi * pace * cosine * (k + 2 * (1 - k) * sine)
         bend = 2 * (1 - k) * (cosine * cosine - sine * sine) - k * sine

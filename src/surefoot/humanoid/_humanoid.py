@@ -21,6 +21,7 @@ from surefoot.walking import (
     Foothold,
     FootstepSkill,
     GaitSkill,
+    JumpSkill,
     Primitive,
     Steered,
     flight_table,
@@ -67,6 +68,7 @@ class Humanoid(Steered):
         able, dt = Abilities(biped_of(robot), SETTINGS), number("dt", dt, above=0)
         flight = flight_table(able, dt)
         self._gait = gait = GaitSkill(able, strict_table(able, dt), dt, primitives, flight)
+        self._jump = JumpSkill(able, flight, dt)
         self._footsteps = FootstepSkill(able, dt, strict=True)
         self._clip = ClipSkill(able, dt, self._footsteps)
         self._planted = Planted(able.biped, dt, zmp_limits=True)
@@ -76,7 +78,7 @@ class Humanoid(Steered):
         self._soft_start, self._loads = soft_start, list(loads)
         self._body = body = Body(
             able.biped,
-            [gait, self._planted.skill, self._footsteps, self._clip],
+            [gait, self._planted.skill, self._footsteps, self._jump, self._clip],
             dt,
             loads=self._loads,
             estimate_loads=bool(estimate_loads),
@@ -106,6 +108,8 @@ class Humanoid(Steered):
         elif body.skill is self._planted.skill:
             mode, balance = "planted", self._planted.status(body)
             fields["shortfalls"] = balance.shortfalls
+        elif body.skill is self._jump:
+            mode, fields["shortfalls"] = "jumping", body.hands.shortfalls()
         else:
             playing = body.skill is self._clip
             mode = "clip" if playing else "footholds"
@@ -115,6 +119,7 @@ class Humanoid(Steered):
         if body.ticked and not body.fallen:
             fields["shortfalls"] = (
                 *self._waiting(mode),
+                *self._jump.shortfalls(body.senses.time),
                 *body.posture.shortfalls(),
                 *fields["shortfalls"],
                 *self._arms.shortfalls(),
@@ -305,6 +310,7 @@ class Humanoid(Steered):
             self._arms.end_braces()
             body.afterwards = self._gait
             body.wanted = self._footsteps if self._footsteps.waiting else self._gait
+            body.wanted = self._jump if self._jump.waiting else body.wanted
             self._planted.skill.choreography.forget_orders()
 
     def set_synergies(
@@ -337,6 +343,7 @@ class Humanoid(Steered):
         self._footsteps.add(footholds)
         self._gait.steering.set_velocity(0j, 0.0)
         if self._footsteps.waiting and self._body.afterwards is self._gait:
+            self._jump.waiting = None
             self._body.wanted = self._footsteps
 
     def play(self, clip: Clip | None) -> None:
@@ -351,11 +358,32 @@ class Humanoid(Steered):
         if clip is not None:
             self._gait.steering.set_velocity(0j, 0.0)
 
+    def jump(self, *, height: float, forward: float = 0.0) -> tuple[Shortfall, ...]:
+        """Come to a stand, jump from both feet, and then go on as before.
+
+        On planted feet it waits for `free_feet`. Footholds are given up.
+
+        Args:
+            height: The CoM's rise after take-off, in m.
+            forward: The feet's travel, in m.
+
+        Returns:
+            By how much, and why, the jump is scaled down or refused. The status says so too.
+        """
+        body = self._body
+        height, forward = number("height", height, above=0), number("forward", forward)
+        found = self._jump.ask(height, forward, body.senses.time if body.ticked else None)
+        if self._jump.waiting and body.afterwards is self._gait:
+            self._footsteps.cancel()
+            body.wanted = self._jump
+        return found
+
     def _heed_steering(self) -> None:
         if self._gait.steering.speed or self._gait.steering.turn:
             self._clip.ask(None)
             self._footsteps.cancel()
-            self._body.wanted = self._body.afterwards
+            if self._body.wanted is not self._jump:
+                self._body.wanted = self._body.afterwards
 
     def _needs_solver(self) -> str:
         """What, if anything, rules out a stabiliser that does without it."""
@@ -380,6 +408,8 @@ class Humanoid(Steered):
                 ("turn", abs(steering.turn), "rad/s"),
             )
             found += [Shortfall(*each, reason) for each in asked if each[1]]
+        if planted and self._jump.waiting:
+            found.append(Shortfall("jump", self._jump.waiting.height, "m", reason))
         if planted and mode != "planted":
             speed = abs(body.senses.com_velocity)
             found.append(Shortfall("plant_feet", speed, "m/s", "it is still coming to a stand"))

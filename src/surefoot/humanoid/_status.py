@@ -14,8 +14,8 @@ class HumanoidStatus(WalkStatus):
     "standing", "double_support" or "swing", or "recovery" as a clip is given up.
 
     Attributes:
-        mode: "free" (it steps as steered, and to keep its balance), "planted", "footholds" or
-            "clip". It follows a command once the feet allow.
+        mode: "free" (it steps as steered, and to keep its balance), "planted", "footholds",
+            "jumping" or "clip". It follows a command once the feet allow.
         balance: How it stands while planted; otherwise `None`.
         clip_time: The time in the clip that is being followed, in s; otherwise `None`, as it also
             is on the way into the clip and out of it.

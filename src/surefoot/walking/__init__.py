@@ -16,6 +16,7 @@ from surefoot.walking._gait.primitives import (
 from surefoot.walking._gait.walk import Goals, Walk
 from surefoot.walking._navigation.navigator import NavigationStatus, Navigator
 from surefoot.walking._navigation.obstacles import Obstacle
+from surefoot.walking._running.jump import JumpSkill as JumpSkill
 from surefoot.walking._running.table import flight_table as flight_table
 from surefoot.walking._status import WalkStatus
 from surefoot.walking._walker import Walker

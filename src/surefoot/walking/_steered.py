@@ -20,6 +20,7 @@ class Steered(Reaching):
     def __init__(self, body: Body, gait: PrimitiveSkill) -> None:
         super().__init__(body)
         self._gait: Any = gait
+        self._height_map: HeightMap | None = None
 
     @property
     def gait(self) -> Gait:
@@ -71,6 +72,7 @@ class Steered(Reaching):
         if height is not None and not callable(height):
             raise InputError(f"a height map is a function of x and y, not {type(height).__name__}")
         self._gait.set_height_map(height)
+        self._height_map = height
 
     def observe(self, state: State) -> Kinematics | None:
         """The robot in a state, for setting your own tasks before `step`; `None` if not finite."""

@@ -24,6 +24,9 @@ class Abilities:
     turn_step: float  # the most that the body turns in a step
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort
+    hip_torque: float
+    knee_torque: float
+    knee_speed: float
     top_speed: float  # of a walk
     running_speed: float  # the most; zero for legs that cannot run
     usable_sole: complex  # half the size of the part on which the ankle holds the weight
@@ -53,7 +56,11 @@ class Abilities:
         self.lift = settings.lift * leg / slowness
         self.highest_lift = min(spare * slowness * settings.lift, settings.highest_lift) * leg
         # The shortest that a leg can be, with its knee still holding the weight.
-        knee = settings.torque_used * min([_torque(robot, name) for name in knees])
+        self.knee_torque, self.knee_speed = (
+            min([_torque(robot, name) for name in knees]),
+            knee_speed,
+        )
+        knee = settings.torque_used * self.knee_torque
         lowest = math.sqrt(1 - min(knee / (biped.weight * leg / 2), 1.0) ** 2)
         # A straighter knee has further to bend for the same lift, so a slow one stays bent.
         most_crouch = clip(settings.highest_crouch - lowest, 0.0, settings.most_crouch)
@@ -74,7 +81,8 @@ class Abilities:
         biped, settings, model = self.biped, self.settings, self.biped.robot.model
         hip = biped.limbs.hips[0]
         inertia = model.dof_M0[model.joint(hip).dofadr[0]]
-        by_hip = settings.swing_torque_used * _torque(biped.robot, hip) / inertia * biped.leg
+        self.hip_torque = _torque(biped.robot, hip)
+        by_hip = settings.swing_torque_used * self.hip_torque / inertia * biped.leg
         self.swing_acceleration = float(min(by_hip, settings.swing_acceleration * biped.gravity))
         # A foot that covers two steps of length l in a time t needs an acceleration of 8 l / t².
         effort = settings.swing_effort * self.swing_acceleration
@@ -86,8 +94,7 @@ class Abilities:
             settings.speed_by_joint * worked * biped.leg,
             settings.top_speed * biped.com_height / biped.time_scale,
         )
-        knee = min([_torque(biped.robot, name) for name in biped.limbs.knees[0]])
-        strong = knee >= settings.running_knee * biped.weight * biped.leg
+        strong = self.knee_torque >= settings.running_knee * biped.weight * biped.leg
         quick = slowest * biped.time_scale >= settings.running_joints
         self.running_speed = (strong and quick) * min(
             settings.running_swing * self.swing_acceleration * biped.time_scale,

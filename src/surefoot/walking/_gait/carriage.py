@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from surefoot._geometry import Follower, clip, euler_quaternion, facing, shortened, smoothstep
+from surefoot._geometry import Follower, clip, dot, euler_quaternion, facing, shortened, smoothstep
 from surefoot.body import Senses, Targets, stride_drop
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.course import Course
@@ -33,6 +33,9 @@ class Carriage:
     _course: Course
     _z: Follower
     _yaw: Follower
+    _nod: Follower
+    _twirl: Follower
+    _over: complex  # where the pelvis was when its height was last worked out
 
     def __init__(
         self,
@@ -49,14 +52,19 @@ class Carriage:
         most = settings.height_acceleration * able.biped.gravity
         self._z = Follower(settings.height_frequency / scale, most)
         self._yaw = Follower(settings.yaw_frequency / scale, settings.yaw_acceleration / scale**2)
+        self._nod = Follower(settings.nod_frequency / scale, math.inf)
+        self._twirl = Follower(settings.nod_frequency / scale, math.inf)
         self.start(0.0)
 
     def start(self, climb: float) -> None:
         self._z.start(self._senses.pelvis_z, climb)
         self._yaw.start(self._senses.heading, 0.0)
+        self._over = self._senses.pelvis
+        self._nod.start(0.0, 0.0)
+        self._twirl.start(0.0, 0.0)
 
     def standing_height(self) -> float:
-        biped = self._able.biped
+        biped, self._over = self._able.biped, self._senses.pelvis
         drop = max(stride_drop(biped, self._senses), self._senses.crouch)
         return self._senses.ground + biped.hip_height - drop
 
@@ -72,20 +80,39 @@ class Carriage:
         floor = plan.foothold_z + min(lift, 0.0)
         rear = stance.z + self._reach(side, stance.place, stance.axis, leaving)
         front = floor + self._reach(1 - side, plan.foothold, facing(self._course.yaw), landing)
+        # On a slope it keeps to a plane, in which the pendulum is still linear.
+        slope, self._over = self._course.footing.slope, senses.pelvis
+        rear -= dot(slope, leaving - senses.pelvis)
+        front -= dot(slope, landing - senses.pelvis)
+        here = stance.z + dot(slope, senses.pelvis - stance.place)
+        floor -= dot(slope, plan.foothold - senses.pelvis)
         tallest = biped.hip_height
         if not self._steering.careful:
             tallest = max(tallest, biped.ankle_height + able.settings.upright * able.longest_leg)
-        ground = stance.z + (floor - stance.z) * smoothstep(self._cycle.progress)
-        lowest = min(stance.z, floor) + able.settings.lowest * biped.hip_height
+        ground = here + (floor - here) * smoothstep(self._cycle.progress)
+        lowest = min(here, floor) + able.settings.lowest * biped.hip_height
         if senses.crouch:
             rising = max(1 - senses.crouch / (0.1 * biped.leg), 0.0) * (tallest - biped.hip_height)
             tallest = biped.hip_height + rising - senses.crouch
-        return max(min(ground + tallest, rear, front), lowest - senses.crouch)
+        level = min(ground + tallest, rear, front)
+        if not self._steering.careful:  # it vaults over a straighter leg, and is down again in time
+            share = min(self._cycle.progress / able.settings.vaulted_by, 1.0)
+            level += able.settings.vault * (ground + tallest - level) * math.sin(math.pi * share)
+        level -= able.settings.slope_crouch * abs(slope) * biped.leg
+        return max(level, lowest - senses.crouch)
 
-    def write(self, targets: Targets, goals: Any) -> None:
+    def write(self, targets: Targets, goals: Any, swing: complex) -> None:
+        """`swing` is the acceleration of the foot in the air."""
         plan, senses, z, yaw = self._plan, self._senses, self._z, self._yaw
-        targets.pressure = (plan.pressure.real, plan.pressure.imag, plan.ground)
-        z.follow(goals.pelvis_height, 0.0, 0.0, senses.elapsed)
+        pressure = plan.pressure + plan.rolling
+        targets.pressure = (pressure.real, pressure.imag, plan.ground)
+        settings, slope = self._able.settings, self._course.footing.slope
+        careful = self._steering.careful
+        rate = settings.stair_frequency if careful else settings.height_frequency
+        z.frequency = rate / self._able.biped.time_scale
+        height = goals.pelvis_height + dot(slope, senses.pelvis - self._over)
+        climb = dot(slope, senses.com_velocity) if self._cycle.walking else 0.0
+        z.follow(height, climb, 0.0, senses.elapsed)
         targets.pelvis_height = (
             0.0,
             0.0,
@@ -98,11 +125,23 @@ class Carriage:
             z.acceleration,
         )
         yaw.follow(senses.heading, 0.0, 0.0, senses.elapsed)
-        turning = (0.0, 0.0, yaw.velocity, 0.0, 0.0, yaw.acceleration)
+        nod, twirl, ahead = self._nod, self._twirl, facing(yaw.position)
+        push = 0.0 if careful else dot(swing, ahead) / self._able.biped.leg
+        nod.follow(0.0, 0.0, settings.nod * push, senses.elapsed)
+        twirl.follow(
+            0.0, 0.0, (-1 if self._cycle.stance else 1) * settings.twirl * push, senses.elapsed
+        )
+        spin, turn = 1j * ahead * nod.velocity, 1j * ahead * nod.acceleration
         roll, pitch, heading = goals.trunk
-        targets.pelvis = euler_quaternion(0.0, 0.0, yaw.position) + turning
+        targets.pelvis = (
+            *euler_quaternion(0.0, nod.position, yaw.position + twirl.position),
+            *(spin.real, spin.imag, yaw.velocity + twirl.velocity),
+            *(turn.real, turn.imag, yaw.acceleration + twirl.acceleration),
+        )
         targets.trunk = (
-            euler_quaternion(roll, pitch, heading - senses.heading + yaw.position) + turning
+            *euler_quaternion(roll, pitch + nod.position, heading - senses.heading + yaw.position),
+            *(spin.real, spin.imag, yaw.velocity),
+            *(turn.real, turn.imag, yaw.acceleration),
         )
         self._turn_with_the_fall(targets)
 

@@ -18,6 +18,7 @@ class Course:
     Attributes:
         ground: As a map tells it or a foot has felt it, if either has.
         nominal: The foothold, and `yaw` its heading.
+        arrival: The velocity with which the foot is to meet it.
         pivot: Where on the stance foot the pressure belongs in a steady walk.
         offset: Where from the foothold the capture point is due as the weight changes over.
     """
@@ -27,6 +28,7 @@ class Course:
     reach: FootReach
     nominal: complex
     yaw: float
+    arrival: complex
     pivot: complex
     offset: complex
     _able: Abilities
@@ -48,7 +50,7 @@ class Course:
         narrow = max(narrow, biped.width - 2 * settings.leg_lean * biped.leg)
         self._width = max(biped.least_width + settings.width_margin * biped.leg, narrow)
         self.ground, self.reach, self._mapped, self._counting = None, FootReach(able), (), False
-        self.nominal = self.pivot = self.offset = self._drift = self._middle = 0j
+        self.nominal = self.arrival = self.pivot = self.offset = self._drift = self._middle = 0j
         self.footing, self.yaw = Footing(able, senses, steering), 0.0
 
     def know(self, ground: Ground | None) -> None:
@@ -75,7 +77,8 @@ class Course:
             True,
         )
         self._look_ahead()
-        if not steering.pacing:
+        lagged = steering.wait_for((senses.com_velocity / facing(senses.heading)).real)
+        if lagged or not steering.pacing:
             self._drift = 0j
         elif steering.careful:  # the stairs set the pace, so only the line is kept
             ahead = facing(senses.heading)
@@ -93,7 +96,8 @@ class Course:
         )
         sinking = front.pitch < -settings.sinking_heel and front.pitch_rate < 0
         slow = 0 < steering.velocity.real < settings.feeling_speed * steering.base_speed
-        if self.ground is not None or not (sinking and slow and biped.ankles):
+        known = self.ground is not None or abs(self.footing.slope) > settings.running_slope
+        if known or not (sinking and slow and biped.ankles):
             return False
         half = biped.foot_length / 2
         toes, rear_toes = front.place + half * front.axis, rear.place + half * rear.axis
@@ -132,6 +136,7 @@ class Course:
         making_up = settings.drift_gain * self._drift
         self.pivot = stance.place + able.usable_middle * stance.axis
         self.nominal = stance.place + (stride + 1j * side * width) * axis + making_up
+        self.arrival = 0j if steering.careful else settings.slide * steering.velocity.real * axis
         onward = steering.velocity * time * after + making_up
         following, eagerness = onward - 1j * side * width * after, 0j
         if self.ground is not None and steering.careful:

@@ -67,6 +67,7 @@ class StepPlan:
     """
 
     pressure: complex  # where the centre of pressure should be
+    rolling: complex  # how far from that it is for now, on its way from heel to toe
     ground: float  # the height there
     error: complex  # of the capture point, from that of the steps that were asked for
     excess: complex  # how far beyond it balance would want the pressure, for the hips to make up
@@ -77,7 +78,7 @@ class StepPlan:
     transfer_rate: float  # 1/s
 
     def __init__(self) -> None:
-        self.pressure = self.error = self.excess = self.foothold = 0j
+        self.pressure = self.rolling = self.error = self.excess = self.foothold = 0j
         self.ground = self.foothold_z = self.clearance = self.time_left = self.transfer_rate = 0.0
 
 

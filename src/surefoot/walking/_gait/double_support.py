@@ -67,7 +67,7 @@ class DoubleSupport:
         plan.foothold, plan.time_left = course.nominal, time - double
 
     def _press(self, plan: StepPlan, wanted: complex, front: int, most_rear: float) -> None:
-        plan.pressure = self._nearest(wanted, front, most_rear)
+        plan.pressure, plan.rolling = self._nearest(wanted, front, most_rear), 0j
         share = self._rear_share
         plan.ground = (1 - share) * self._floor(front) + share * self._floor(1 - front)
 

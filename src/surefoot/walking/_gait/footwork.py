@@ -1,11 +1,13 @@
 """What the four primitives of a step do with the feet."""
 
+import math
 from typing import Any
 
 from surefoot._geometry import along, smoothstep
 from surefoot.body import Ankle, Arch, Senses
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.cycle import FeetGoals, StepCycle, StepPlan
+from surefoot.walking._gait.footing import Footing
 from surefoot.walking._gait.steering import Steering
 
 
@@ -25,6 +27,7 @@ class Footwork:
     _cycle: StepCycle
     _feet: FeetGoals
     _plan: StepPlan
+    _footing: Footing
     _pitch: float  # of the foot that the running primitive turns, as that began
 
     def __init__(
@@ -35,10 +38,12 @@ class Footwork:
         cycle: StepCycle,
         feet: FeetGoals,
         plan: StepPlan,
+        footing: Footing,
     ) -> None:
         self._able, self._senses, self._steering = able, senses, steering
-        self._cycle, self._feet, self._plan = cycle, feet, plan
+        self._cycle, self._feet, self._plan, self._footing = cycle, feet, plan, footing
         self.arch, self.rear_load, self._pitch = Arch(able.settings.steepness), 1.0, 0.0
+        self.arch.landing = able.settings.landing_steepness
 
     def rest(self) -> None:
         """What holds unless a primitive asks for something else."""
@@ -65,7 +70,7 @@ class Footwork:
         self._swing(goals, self._able.settings.top)
         # The toes keep dropping for a moment, as they were, before they come up.
         share = smoothstep(self._cycle.progress / self._able.settings.top)
-        self._feet.of(1 - self._cycle.stance).pitch = self._pitch * (1 - share / 2)
+        self._turn_swing_foot(self._pitch * (1 - share / 2))
 
     def begin_stretching(self) -> None:
         self._pitch = self._feet.of(1 - self._cycle.stance).pitch
@@ -76,24 +81,27 @@ class Footwork:
         # The toes rise no further than they can come down gently while both feet support.
         time = settings.sole_down * self._steering.double_support / self._able.biped.time_scale
         wanted = settings.heel_strike * self._rolling_step(self._plan.foothold)
-        raised = -min(wanted, settings.roll_speed * time)
+        raised = self._footing.incline(1 - self._cycle.stance)
+        raised -= min(wanted, settings.roll_speed * time)
         share = smoothstep(
             (self._cycle.progress - settings.top) / (settings.toes_up_by - settings.top)
         )
-        self._feet.of(1 - self._cycle.stance).pitch = self._pitch + share * (raised - self._pitch)
+        self._turn_swing_foot(self._pitch + share * (raised - self._pitch))
 
     def touch_down(self) -> None:
         self._cycle.land()
         goal = self._feet.of(self._cycle.stance)
         self._pitch = self._senses.foot(self._cycle.stance).pitch
-        on_heel = max(goal.pitch, self._pitch) < -self._able.settings.least_roll
+        raised = self._footing.incline(self._cycle.stance) - max(goal.pitch, self._pitch)
+        on_heel = raised > self._able.settings.least_roll
         goal.bearing = "heel" if on_heel and self._able.biped.ankles else "sole"
 
     def lower_sole(self) -> None:
         settings, goal = self._able.settings, self._feet.of(self._cycle.stance)
         time = settings.sole_down * self._steering.double_support
-        goal.pitch = self._pitch * max(1 - self._cycle.rolled / settings.sole_down, 0.0)
-        goal.pitch_rate = -settings.roll_feed * self._pitch / time
+        turn = self._footing.incline(self._cycle.stance) - self._pitch
+        goal.pitch = self._pitch + turn * min(self._cycle.rolled / settings.sole_down, 1.0)
+        goal.pitch_rate = settings.roll_feed * turn / time
         self._unload_rear_foot()
 
     def step_back(self) -> None:
@@ -108,21 +116,31 @@ class Footwork:
         stance = self._senses.foot(side)
         past = along(self._senses.capture_point - stance.place, stance.axis) > able.biped.sole.real
         strong = able.tiptoe_load >= able.settings.tiptoe_load
-        if self._feet.of(side).bearing == "toe" or (past and strong):
-            self._spare_ankle(side)
+        goal = self._feet.of(side)
+        down = stance.pitch - self._footing.incline(side) < able.settings.least_roll
+        if (goal.bearing == "toe" or (past and strong)) and not self._spare_ankle(side) and down:
+            goal.bearing = "sole"
 
     def _spare_ankle(self, side: int) -> bool:
         """Raise a supporting foot's heel if its ankle can bend no further. Returns whether so."""
+        least = self._least_pitch(side)
+        if least <= self._senses.foot(side).pitch:
+            return False
+        self._feet.of(side).bearing, self._feet.of(side).pitch = "toe", least
+        return True
+
+    def _turn_swing_foot(self, pitch: float) -> None:
+        side = 1 - self._cycle.stance
+        self._feet.of(side).pitch = max(pitch, self._least_pitch(side))
+
+    def _least_pitch(self, side: int) -> float:
+        """That the ankle's range will soon allow a foot."""
         biped, settings, foot = self._able.biped, self._able.settings, self._senses.foot(side)
         if not biped.ankles:
-            return False
+            return -math.inf
         ankle: Ankle = biped.ankles[side]
         angle = foot.ankle + settings.ankle_lookahead * biped.time_scale * foot.ankle_rate
-        excess = ankle.way * (angle - ankle.limit) + settings.ankle_margin
-        if excess <= 0:
-            return False
-        self._feet.of(side).bearing, self._feet.of(side).pitch = "toe", foot.pitch + excess
-        return True
+        return foot.pitch + ankle.way * (angle - ankle.limit) + settings.ankle_margin
 
     def _rolling_step(self, other: complex) -> float:
         """How far, in legs, `other` is ahead of the stance foot, if that calls for heel and toe."""
@@ -146,7 +164,8 @@ class Footwork:
         if goal.bearing == "sole":
             goal.pitch = rear.pitch
             in_time = cycle.transfer < settings.latest_toe_off
-            holds = self.rear_load <= self._able.tiptoe_load and rear.pitch >= -settings.propped
+            propped = self._footing.incline(1 - cycle.stance) - rear.pitch > settings.propped
+            holds = self.rear_load <= self._able.tiptoe_load and not propped
             if raised > settings.least_roll and in_time and holds and not self._edges_in_line():
                 goal.bearing = "toe"
         elif cycle.rolled < settings.longest_toe_off:
@@ -168,9 +187,8 @@ class Footwork:
         able, plan, cycle, elapsed = self._able, self._plan, self._cycle, self._senses.elapsed
         goals.foothold = (plan.foothold.real, plan.foothold.imag, plan.foothold_z)
         if cycle.progress >= 1:
-            self.arch.sink(
-                able.settings.search_speed * able.biped.com_height / able.biped.time_scale
-            )
+            speed = able.settings.search_speed * able.biped.com_height / able.biped.time_scale
+            self.arch.sink(speed + able.settings.search_gain * abs(self._steering.velocity))
             goals.lift += self.arch.rate * elapsed
             return
         pace = (1 - cycle.progress) / max(plan.time_left, elapsed, 1e-9)

@@ -10,6 +10,13 @@ from surefoot.walking._gait.abilities import Abilities
 HeightMap = Callable[[float, float], float]
 
 
+def height_at(height: HeightMap, place: complex) -> float:
+    value = float(height(place.real, place.imag))
+    if not math.isfinite(value):
+        raise InputError(f"the height map gives {value} at ({place.real:g}, {place.imag:g})")
+    return value
+
+
 class Ground:
     """The ground as a height map tells it. Places are complex."""
 
@@ -23,10 +30,7 @@ class Ground:
         self._either_way = [0.0, *(way * each for each in self._onward[1:] for way in (1, -1))]
 
     def z(self, place: complex) -> float:
-        value = float(self._height(place.real, place.imag))
-        if not math.isfinite(value):
-            raise InputError(f"the height map gives {value} at ({place.real:g}, {place.imag:g})")
-        return value
+        return height_at(self._height, place)
 
     def _even(self, start: complex, end: complex) -> bool:
         bend = self.z(start) + self.z(end) - 2 * self.z((start + end) / 2)

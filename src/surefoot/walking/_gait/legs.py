@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from surefoot._geometry import clip, smoothstep, wrapped
+from surefoot._geometry import clip, dot, smoothstep, wrapped
 from surefoot.body import Arch, FootSense, FootTarget, Senses, SwingPath, Targets
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.course import Course
@@ -76,6 +76,11 @@ class Legs:
         path = self._paths[1 - self._cycle.stance]
         return path.ground.velocity.real, path.ground.velocity.imag, path.z.velocity
 
+    def swing_acceleration(self) -> complex:
+        """That is commanded of the foot in the air, if there is one."""
+        path: SwingPath = self._paths[1 - self._cycle.stance]
+        return path.ground.acceleration if self._cycle.swinging else 0j
+
     def _bound_force(self, target: FootTarget, leaving: bool, rear_load: float) -> None:
         settings, weight = self._able.settings, self._able.biped.weight
         target.least_force = (
@@ -85,8 +90,10 @@ class Legs:
 
     def _lift_off(self, path: SwingPath, foot: FootSense) -> None:
         path.lift_off(foot)
+        path.ground.jerk = self._able.settings.jerk
         self._lifted_yaw, self.blocked = foot.yaw, False
-        self.floor = foot.z - self._able.biped.foot_length / 2 * math.sin(foot.pitch)
+        raised = foot.pitch - self._course.footing.incline(1 - self._cycle.stance)
+        self.floor = foot.z - self._able.biped.foot_length / 2 * math.sin(raised)
 
     def _follow(self, path: SwingPath, foot: FootSense, goals: Any, arch: Arch) -> None:
         biped, settings, elapsed = self._able.biped, self._able.settings, self._senses.elapsed
@@ -94,7 +101,11 @@ class Legs:
         z: float = foothold[2]
         lift: float = goals.lift
         swing_time = self._plan.time_left / max(1 - progress, settings.last_progress)
-        self._cross(path, complex(foothold[0], foothold[1]), z, swing_time)
+        # The ground's slope is followed along the way, and what is left of the rise is an edge.
+        place, start = complex(foothold[0], foothold[1]), self._cycle.lifted_from
+        footing = self._course.footing
+        z -= dot(footing.slope, place - start)
+        self._cross(path, place, z, swing_time)
 
         if z > self.floor:
             share = smoothstep(progress / settings.climbed_by)
@@ -102,10 +113,11 @@ class Legs:
             share = smoothstep((progress - settings.descent_start) / settings.descent_start)
         # The lift is that of the toes as the foot leaves, and of the heel as it lands.
         lever = biped.foot_length / 2 * math.cos(math.pi * progress)
-        height = (
-            self.floor + share * (z - self.floor) + lift + lever * math.sin(path.pitch.position)
-        )
-        path.z.follow(height, arch.rate + lever * path.pitch.velocity, arch.acceleration, elapsed)
+        height = self.floor + share * (z - self.floor) + lift
+        height += lever * math.sin(path.pitch.position - footing.incline(1 - self._cycle.stance))
+        height += dot(footing.slope, path.ground.position - start)
+        rate = arch.rate + lever * path.pitch.velocity + dot(footing.slope, path.ground.velocity)
+        path.z.follow(height, rate, arch.acceleration, elapsed)
 
         turn = wrapped(self._course.yaw - self._lifted_yaw)
         share = min(progress / settings.turning_share, 1.0)
@@ -125,7 +137,9 @@ class Legs:
         goal = self._course.reach.waypoint(here, velocity, to_stance(stance, side, foothold))
         # At an edge the foot climbs before it sets off, or arrives before it descends.
         rise = clip((z - self.floor) / (settings.stair * self._able.biped.leg), -1.0, 1.0)
+        rise *= self._course.ground is not None
         early = settings.early_arrival + settings.descent_arrival * max(-rise, 0.0)
         waiting = rise > 0.5 and path.z.position < z - settings.climb_first * (z - self.floor)
         goal = self._cycle.lifted_from if waiting else from_stance(stance, side, goal)
+        path.ground.arrival = self._course.arrival
         path.ground.follow(goal, self._plan.time_left - early * swing_time, self._senses.elapsed)

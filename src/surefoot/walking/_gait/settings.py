@@ -26,7 +26,7 @@ class GaitSettings:
     friction: float = 0.8
     swing_acceleration: float = 5.0  # the most that a foot is asked for
     swing_effort: float = 0.85  # share of that which a steady walk may take
-    extension: float = 0.98  # the straightest that a leg gets
+    extension: float = 0.985  # the straightest that a leg gets
 
     # Speed and pace
     base_speed: float = 0.12
@@ -38,8 +38,9 @@ class GaitSettings:
     acceleration: float = 0.1
     acceleration_fade: float = 0.5  # share of it that is lost at the top speed
     lead: float = 0.12  # how far the step under way may run ahead of the body's speed
-    step_time: float = 1.6  # of the base walk
-    cadence_power: float = 0.12  # cadence grows as speed to this power; the rest is step length
+    most_lag: float = 0.5  # of the base speed: how far the orders may, as a foot lands
+    step_time: float = 1.7  # of the base walk
+    cadence_power: float = 0.02  # cadence grows as speed to this power; the rest is step length
     slowest_pace: float = 0.7  # of the base walk's: below it, steps only get shorter
     shortest_length: float = 0.5  # of `Gait.length`: below it, steps get no quicker
     double_support: float = 0.2  # share of a step
@@ -91,11 +92,12 @@ class GaitSettings:
     longest_wait: float = 2.0  # in steps
     hurry: float = 0.1  # the error at which the transfer goes twice as fast
     most_hurry: float = 5.0  # times its own rate, on top of that
-    rear_force: float = 1.5  # times its share of the weight: the most on a foot that is leaving
+    rear_force: float = 2.2  # times its share of the weight: the most on a foot that is leaving
     least_force: float = 0.08  # keeps a foot on the ground
     least_rear_force: float = 0.02
 
     # Balance on one foot
+    heel_to_toe: float = 0.3  # the speed of the pressure along the sole, over that of the walk
     shortest_horizon: float = 0.35  # in 1/ω: nearer its deadline, the pressure tries no harder
     foothold_tolerance: float = 0.18  # a step this far from nominal weighs like `time_tolerance`
     time_tolerance: float = 0.3  # as a share of the capture point's growth
@@ -112,21 +114,26 @@ class GaitSettings:
     full_excess: float = 0.03  # at which they make their whole effort
 
     # The swing
-    lift: float = 0.11  # in the base walk
+    lift: float = 0.112  # in the base walk
+    brisk_lift: float = 0.14  # the share of it that is saved at the top speed
     fast_lift: float = 2.0  # times that: the most from half of the top speed on
     highest_lift: float = 0.45
     lift_room: float = 0.12  # the most lift, over the foot's acceleration and the swing's time²
-    steepness: float = 0.3  # of the foot's path as it leaves and meets the ground
+    steepness: float = 0.75  # of the foot's path as it leaves the ground
+    landing_steepness: float = 0.42  # and as it meets it
     top: float = 0.5  # the progress at which the foot is highest
     toes_up_by: float = 0.9  # the progress at which it is ready to land
     turning_share: float = 0.85  # of a swing, in which the foot turns at a steady rate
-    early_arrival: float = 0.08  # share of a swing by which the foot is over its foothold early
+    early_arrival: float = 0.0  # share of a swing by which the foot is over its foothold early
+    slide: float = 0.45  # share of the walk's speed with which a foot meets the ground
+    jerk: float = 1.6  # share of the usual rate at which a foot's acceleration may change
     last_progress: float = 0.05  # the least that is counted as left, in judging the swing's time
-    search_speed: float = 0.15  # of a foot that is late, going down to find the ground
+    search_speed: float = 0.15  # of a foot that is late, going down to find the ground,
+    search_gain: float = 0.3  # with this share of the walk's speed
 
     # Heel and toe
-    heel_strike: float = 0.35  # of raised toes, for each leg of step length
-    toe_off: float = 0.55  # of raised heel, likewise
+    heel_strike: float = 0.55  # of raised toes, for each leg of step length
+    toe_off: float = 0.95  # of raised heel, likewise
     most_toe_off: float = 0.35
     shortest_roll: float = 0.12  # shorter steps are flat-footed
     least_roll: float = 0.02  # and so are smaller angles
@@ -156,17 +163,23 @@ class GaitSettings:
     blocked_speed: float = 0.4  # that comes down at less than this share of the commanded speed
 
     # The body above the legs
-    upright: float = 0.98  # of its straightest: the stance leg's height, where the steps are short
+    upright: float = 0.99  # of its straightest: the stance leg's height, where the steps are short
+    vault: float = 0.35  # share of the way up to that which it rises over the stance foot
+    vaulted_by: float = 0.75  # the progress at which its goal is down again
     lowest: float = 0.7  # of the hips' standing height
-    height_frequency: float = 2.5  # in sqrt(g/z), with which the pelvis follows its goal
+    height_frequency: float = 5.4  # in sqrt(g/z), with which the pelvis follows its goal
+    stair_frequency: float = 2.5  # likewise near edges, where the goal moves far
     height_acceleration: float = 0.4
     yaw_frequency: float = 4.0
     yaw_acceleration: float = 5.0  # in rad g/z
-    arm_swing: float = 0.55  # hand travel over foot travel
+    nod: float = 0.35  # the trunk's pitch, over the swing foot's travel: it takes up the reaction
+    twirl: float = 0.2  # likewise the pelvis's yaw, which also lengthens the step
+    nod_frequency: float = 1.2  # with which both come back
+    arm_swing: float = 0.45  # hand travel over foot travel
     arm_swing_feed: float = 0.5  # share of that speed that is fed forward
     widest_swing: float = 0.3  # of a hand, each way
     fall_height: float = 0.55  # of the CoM's standing height
-    fall_tilt: float = 1.2
+    fall_tilt: float = 1.4
 
     # Running, for a robot that can
     running_knee: float = 0.5  # in weights times legs: the least torque that lets it
@@ -179,8 +192,11 @@ class GaitSettings:
     even_ground: float = 0.025  # a step within this of its sole's plane is on a slope
     least_slope: float = 0.03
     steepest: float = 0.45
-    slope_gain: float = 0.7  # share of a change of slope that each step learns
+    slope_gain: float = 0.85  # share of a change of slope that each step learns
     slope_caution: float = 2.0  # the top speed is divided by 1 + this times the slope
+    slope_haste: float = 1.0  # and at that speed, so is the time of a step
+    slope_effort: float = 4.0  # and likewise the acceleration
+    slope_crouch: float = 0.07  # how much lower it walks, for each unit of slope
     running_slope: float = 0.1  # it does not run on a steeper one
     slip: float = 0.02  # a sole that slides this far in a step has lost its grip
     slip_caution: float = 0.7  # the share of its speed that it then keeps
@@ -196,7 +212,7 @@ class GaitSettings:
     look_behind: float = 0.5
     look_ahead: float = 0.8  # beyond the braking distance
     replan: float = 0.1  # how far the wanted foothold moves before the map is read again
-    stair_slowness: float = 1.6  # a step on stairs takes this many times as long
+    stair_slowness: float = 1.45  # a step on stairs takes this many times as long
     stair_tolerance: float = 0.2  # share of the foothold's that is left, so that timing does more
     committed: float = 0.3  # the progress after which a foot keeps to the stair that it set out for
     strayed: float = 0.1  # the error of the capture point that may change that stair
@@ -204,7 +220,7 @@ class GaitSettings:
     stuck_shortfall: float = 0.1  # this far short of the command, moves on to the next stair
     ankle_shortfall: float = 0.25  # with this much too little ankle, a step down is on the toes
     descent_pivot: float = 0.4  # share of the way to the toes at which a step down pivots, at least
-    descent_eagerness: float = 0.5  # in half soles: how far further a step down on the toes falls
+    descent_eagerness: float = 1.1  # in half soles: how far further a step down on the toes falls
     descent_arrival: float = 0.3  # share of a swing by which a foot arrives before it descends
     climb_first: float = 0.6  # share of a stair that may be left to climb as the foot sets off
     climbed_by: float = 0.4  # the progress at which the foot's line has climbed a stair

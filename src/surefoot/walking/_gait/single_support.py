@@ -35,6 +35,7 @@ class SingleSupport:
         due = (1 - self._cycle.progress) * (steering.step_time - 2 * changeover)
         target, growth = course.nominal + course.offset, math.exp(omega * (due + changeover))
         self._press(plan, target, growth)
+        self._roll(plan, steering, growth)
 
         # The growth that best meets the target, weighed against a change of the step's time.
         lean = senses.capture_point - plan.pressure
@@ -85,6 +86,18 @@ class SingleSupport:
             within = complex(able.biped.sole.real - able.usable_middle, within.imag)
         plan.pressure = middle + within * stance.axis
         plan.ground = goal.floor(stance, able.biped.sole.real)
+
+    def _roll(self, plan: StepPlan, steering: Steering, growth: float) -> None:
+        """A pressure that moves forward spares the knee, and acts as its weighted mean."""
+        able, stance = self._able, self._senses.foot(self._cycle.stance)
+        plan.rolling = 0j
+        if steering.careful or self._feet.of(self._cycle.stance).bearing != "sole":
+            return
+        lead = (1 - math.log(growth) / (growth - 1)) / self._senses.frequency
+        back = able.settings.heel_to_toe * steering.velocity.real * lead
+        ahead = along(plan.pressure - stance.place, stance.axis) - able.usable_middle
+        most = able.usable_sole.real
+        plan.rolling = (clip(ahead - back, -most, most) - ahead) * stance.axis
 
     def _keep_off_edges(
         self, plan: StepPlan, course: Course, ground: Ground, before: complex, error: complex

@@ -87,7 +87,7 @@ class GaitSkill(PrimitiveSkill):
         course.begin()
         rate = 2 * self.table.tuning["foot pitch"].frequency
         paths = [SwingPath(able.biped, self._dt, able.swing_acceleration, rate) for _ in range(2)]
-        self.footwork = Footwork(able, senses, steering, cycle, self._feet, plan)
+        self.footwork = Footwork(able, senses, steering, cycle, self._feet, plan, course.footing)
         self.carriage = Carriage(able, senses, steering, cycle, plan, course)
         self._legs = Legs(able, senses, cycle, plan, course, paths)
         self.endings = Endings(able, senses, steering, cycle, self._legs)
@@ -113,7 +113,9 @@ class GaitSkill(PrimitiveSkill):
                 self._walk_on(planner)
         elif not self.cycle.walking:
             self._setting_off = planner.start_if_needed()
-        elif self._may_run() and self._run.is_called_for(planner.plan, "foot_contact" in self.active):
+        elif self._may_run() and self._run.is_called_for(
+            planner.plan, "foot_contact" in self.active
+        ):
             assert self._flight_table is not None
             self.table, self.active = self._flight_table, self.active - _STEP
             self._run.begin()
@@ -125,8 +127,8 @@ class GaitSkill(PrimitiveSkill):
         planner = self._planner
         assert planner is not None
         if self.cycle.swinging and not self._run.airborne:
-            flat = self._run.active or self._feet.of(self.cycle.stance).bearing == "sole"
-            planner.course.footing.feel(flat)
+            flat = self._feet.of(self.cycle.stance).bearing == "sole"
+            planner.course.footing.feel(self._run.is_flat() if self._run.active else flat)
         if self._run.active:
             return
         if "foot_contact" in self.started:
@@ -144,7 +146,7 @@ class GaitSkill(PrimitiveSkill):
         else:
             targets.com = ()
             self._legs.write(targets, self._feet, goals, footwork.arch, footwork.rear_load)
-            self.carriage.write(targets, goals)
+            self.carriage.write(targets, goals, self._legs.swing_acceleration())
         targets.abrupt, self._setting_off = self._setting_off, False
         targets.posture[0] = goals.joints
         np.multiply(self.arm_swing, self.arm_rate, targets.posture[1])

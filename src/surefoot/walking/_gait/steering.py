@@ -111,6 +111,7 @@ class Steering:
         effort = self._approach(self.asked() if self.pacing else 0j, elapsed)
         self._set_pace(effort, elapsed)
         able, wanted = self._able, self.height * self._able.lift
+        wanted *= 1 - able.settings.brisk_lift * effort
         spare = max(able.highest_lift - able.settings.fast_lift * able.lift, 0.0)
         self.foot_lift = min(wanted, able.highest_lift - spare * min(2 * effort, 1.0) ** 2)
         self.lost_lift, self.lost_turn = wanted - self.foot_lift, 0.0
@@ -146,10 +147,22 @@ class Steering:
         else:
             self._ceiling = min(self._ceiling + settings.confidence * top, top)
 
+    def wait_for(self, speed: float) -> bool:
+        """A body that lands at `speed`, well behind its orders, speeds up from there gently.
+
+        Returns whether it was.
+        """
+        most = max(speed, 0.0) + self._able.settings.most_lag * self.base_speed
+        if self.velocity.real <= most:
+            return False
+        self.velocity = complex(most, self.velocity.imag)
+        return True
+
     def judge_grip(self, slid: float) -> None:
         """Slow down after a sole has slid by `slid` m in one step."""
         settings = self._able.settings
-        if slid > settings.slip * self._able.biped.leg:
+        landing = max((abs(self.velocity) / self._able.top_speed) ** 2, 1.0)  # a running foot skids
+        if slid > settings.slip * landing * self._able.biped.leg:
             slower = settings.slip_caution * min(self._grip, abs(self.velocity))
             self._grip = max(slower, self.base_speed)
         else:
@@ -173,6 +186,9 @@ class Steering:
         # Near the top speed there is little to spare for getting faster still.
         top = self._top if self.outruns_walk else self._able.top_speed
         fade = self._able.settings.acceleration_fade * min(abs(self.velocity) / top, 1.0)
+        if abs(self.velocity) > max(abs(allowed), self._able.top_speed):
+            fade = 0.0  # a run has plenty for slowing down
+        fade = 1 - (1 - fade) / (1 + self._able.settings.slope_effort * self._slope)
         self.velocity += shortened(
             allowed - self.velocity, self._acceleration * (1 - fade) * elapsed
         )
@@ -186,6 +202,7 @@ class Steering:
         speed = min(speed, able.top_speed)
         pace = speed / (self.base_speed * max(abs(self.length), settings.shortest_length))
         time = able.step_time * max(pace, settings.slowest_pace) ** -settings.cadence_power
+        time /= 1 + settings.slope_haste * effort * self._slope
         # Quick steps strain the hips as the square of the top speed's; long ones, the reach.
         time = max(time, speed * able.longest_step / able.swing_limited_speed**2)
         wanted = settings.stair_slowness if self.careful else 1.0

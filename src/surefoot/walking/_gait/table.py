@@ -27,11 +27,11 @@ class TaskSettings:
 
     swing: float = 3.0
     clearance: float = 5.0  # the swing foot's height counts this much more than its place
-    swing_frequency: float = 6.0
+    swing_frequency: float = 5.6
     ankle: float = 0.3
     ankle_frequency: float = 8.0
     height: float = 10.0
-    height_frequency: float = 3.5
+    height_frequency: float = 4.0
     height_speed: float = 1.0
     pressure: float = 10.0
     pelvis: float = 0.3
@@ -39,7 +39,7 @@ class TaskSettings:
     trunk_frequency: float = 3.5
     trunk_speed: float = 3.0
     momentum: float = 0.1
-    twist: float = 1.0
+    twist: float = 0.2
     hands: float = 4.0
     hand_frequency: float = 5.0
     hand_speed: float = 0.5  # in legs for each sqrt(z/g)

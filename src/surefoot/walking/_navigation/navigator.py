@@ -14,6 +14,7 @@ from surefoot._geometry import along, facing, shortened, wrapped
 from surefoot.body import biped_of, body_of
 from surefoot.control import Command, Kinematics, State
 from surefoot.errors import InputError
+from surefoot.walking._navigation.edges import route_on_map
 from surefoot.walking._navigation.obstacles import Obstacle, as_obstacles, give_way
 from surefoot.walking._navigation.route import Polyline, plan_route
 from surefoot.walking._status import WalkStatus
@@ -62,6 +63,7 @@ class Navigator:
     """Steers a walker to a pose or along waypoints, round obstacles.
 
     Call its `step` in place of the walker's. With no goal it leaves the walker to its own setters.
+    If the walker has a height map, routes keep off its drops and take its stairs head on.
 
     Args:
         walker: The `Humanoid`, `Walker` or `manipulation.Carrier` to steer.
@@ -242,8 +244,15 @@ class Navigator:
     def _plan(self, slow: np.ndarray) -> None:
         if self._route is not None:
             del self._waypoints[: self._route.passed]
-        discs = self._centres[slow], self._radii[slow]
-        found = plan_route(self._place, self._waypoints, *discs, _SETTINGS.margin * self._biped.leg)
+
+        def plan(edges: list[complex], radius: float) -> Polyline | str:
+            centres = np.append(self._centres[slow], edges)
+            radii = np.append(self._radii[slow], [radius] * len(edges))
+            margin = _SETTINGS.margin * self._biped.leg
+            return plan_route(self._place, self._waypoints, centres, radii, margin)
+
+        height = self.walker._height_map
+        found = plan([], 0.0) if height is None else route_on_map(plan, height, self._biped)
         self._stale = False
         if isinstance(found, Polyline):
             self._route, self._journey, self._reason = found, "moving", ""

@@ -5,6 +5,7 @@ import math
 from surefoot._geometry import facing, smoothstep, wrapped
 from surefoot.body import Ankle, Arch, FootSense, FootTarget, Senses, SwingPath
 from surefoot.walking._gait.abilities import Abilities
+from surefoot.walking._gait.footing import floor_under, incline
 from surefoot.walking._running.settings import RunSettings
 
 _PITCH_ACCELERATION: float = 60.0  # in rad g/z
@@ -14,6 +15,7 @@ class RunningLeg:
     """It trails with a hanging foot, folds, and meets the ground level and still moving."""
 
     path: SwingPath
+    slope: complex  # of the ground
     _able: Abilities
     _settings: RunSettings
     _senses: Senses
@@ -22,6 +24,7 @@ class RunningLeg:
     _arch: Arch
     _progress: float
     _floor: float
+    _ground: float  # where it is to land
     _yaw: float
 
     def __init__(
@@ -29,12 +32,11 @@ class RunningLeg:
     ) -> None:
         self._able, self._settings, self._senses, self._side = able, settings, senses, side
         self.path, self._foot, self._arch = path, senses.foot(side), Arch(settings.steepness)
-        path.ground.jerk = settings.jerk
+        path.ground.jerk, self.slope = settings.jerk, 0j
         path.pitch.most = _PITCH_ACCELERATION / able.biped.time_scale**2
 
     def lift_off(self) -> None:
-        foot = self._foot
-        self.carry_on(0.0, foot.z - self._able.biped.foot_length / 2 * abs(math.sin(foot.pitch)))
+        self.carry_on(0.0, floor_under(self._foot, self.slope, self._able.biped.foot_length))
 
     def carry_on(self, progress: float, floor: float) -> None:
         """Take over a swing that left the ground at the height `floor`."""
@@ -45,7 +47,7 @@ class RunningLeg:
     def follow(self, target: FootTarget, goal: complex, z: float, yaw: float, left: float) -> None:
         """Towards a foothold, which it is to meet in `left` s."""
         settings, senses, path = self._settings, self._senses, self.path
-        elapsed = senses.elapsed
+        elapsed, self._ground = senses.elapsed, z
         pace = (1 - self._progress) / max(left, elapsed, 1e-9)
         self._progress = min(self._progress + pace * elapsed, 1.0)
         path.ground.arrival = settings.slide * senses.com_velocity
@@ -63,6 +65,17 @@ class RunningLeg:
         target.bearing = "air"
         path.write_swing(self._foot, target)
 
+    def has_landed(self, left: float) -> bool:
+        """It bears weight. Without force sensors: it is due, and low or held up."""
+        biped, settings, foot = self._able.biped, self._able.settings, self._foot
+        if self._senses.weighs:
+            return foot.load > settings.touchdown_load * biped.weight
+        lowest = floor_under(self._foot, self.slope, self._able.biped.foot_length)
+        return left <= 0 and (
+            lowest < self._ground + settings.blocked_gap * biped.leg
+            or foot.climb > settings.blocked_speed * self.path.z.velocity
+        )
+
     def _pitch(self) -> None:
         settings, foot, way = self._settings, self._foot, 0.0
         if self._able.biped.ankles:
@@ -72,8 +85,9 @@ class RunningLeg:
         loose = 1 - smoothstep((self._progress - settings.loose_until) / turning)
         if not way:
             loose = 0.0
+        level = incline(self._foot, self.slope)
         self.path.pitch.follow(
-            loose * (foot.pitch + way * foot.ankle - settings.ankle_bend),
+            level + loose * (foot.pitch + way * foot.ankle - settings.ankle_bend - level),
             loose * (foot.pitch_rate + way * foot.ankle_rate),
             0.0,
             self._senses.elapsed,
@@ -88,8 +102,9 @@ class RunningLeg:
             progress + settings.skew * progress * (1 - progress),
             pace * (1 + settings.skew * (1 - 2 * progress)),
         )
+        raised = path.pitch.position - incline(self._foot, self.slope)
         z = self._floor + progress * (ground - self._floor) + arch.lift
-        z += biped.foot_length / 2 * abs(math.sin(path.pitch.position))
+        z += biped.foot_length / 2 * abs(math.sin(raised))
         rate, push = arch.rate, arch.acceleration
         least = self._lowest_in_reach() if progress < settings.trailing else -math.inf
         if least > z:

@@ -2,7 +2,7 @@
 
 import math
 
-from surefoot._geometry import Follower, clip, dot, euler_quaternion, facing, wrapped
+from surefoot._geometry import Follower, along, clip, dot, euler_quaternion, facing, wrapped
 from surefoot.body import Senses, SwingPath, Targets
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.cycle import StepCycle, StepPlan
@@ -56,7 +56,7 @@ class Run:
         self._able, self._senses, self._steering = able, senses, steering
         self._footing, self._cycle = footing, cycle
         self._pace = Pace(able, settings, senses, steering)
-        self._stance, self._legs = Stance(able, settings, senses, self._pace), []
+        self._stance, self._legs = Stance(able, settings, senses, self._pace, footing), []
         rate = min(_PITCH_RATE * biped.frequency, _MOST_PER_TICK / dt)
         for side in range(2):
             path = SwingPath(biped, dt, settings.overdrive * able.swing_acceleration, rate)
@@ -66,9 +66,13 @@ class Run:
     def is_called_for(self, plan: StepPlan, landing: bool) -> bool:
         """By a walk in trouble or, as a foot is `landing`, by the speed."""
         settings, steering, leg = self.settings, self._steering, self._able.biped.leg
-        if not steering.may_fly():
+        late = self._cycle.swinging and self._cycle.progress > settings.latest_start
+        if late or not steering.may_fly():
             return False
-        if abs(plan.error) > settings.alarm * leg or abs(plan.excess) > settings.beyond_reach * leg:
+        # A body that only lags behind its orders is no cause: a shorter step mends that.
+        due = steering.velocity * facing(self._senses.heading) * self._able.biped.time_scale
+        error = plan.error - clip(along(plan.error, due), -1.0, 0.0) * due
+        if abs(error) > settings.alarm * leg or abs(plan.excess) > settings.beyond_reach * leg:
             return True
         fast = steering.velocity.real > settings.breaking_speed * self._able.top_speed
         return landing and fast and steering.outruns_walk
@@ -101,6 +105,12 @@ class Run:
             self._cycle.lift(senses.foot(stance.side))
             self._land(1 - stance.side)
             self._footing.count_step(stance.side)
+
+    def is_flat(self) -> bool:
+        """Whether the stance foot is pressed flat on the ground."""
+        foot, stance = self._senses.foot(self._stance.side), self._stance
+        pressed = not self._senses.weighs or foot.load > self._able.biped.weight
+        return pressed and 0.5 < stance.age / (self.settings.earliest_toe_off * stance.end) < 1
 
     def ground(self) -> float:
         """The height under the last foot to land."""
@@ -144,6 +154,7 @@ class Run:
 
     def _land(self, side: int) -> None:
         self.airborne = False
+        self._leg(0).slope = self._leg(1).slope = self._footing.slope
         self._pace.count_step(self._age)
         self._stance.begin(side)
 
@@ -151,8 +162,9 @@ class Run:
         settings, senses, pace, side = self.settings, self._senses, self._pace, self._stance.side
         self.airborne, self._flown = True, 0.0
         self._leg(side).lift_off()
-        g, climb, foot = self._able.biped.gravity, senses.com_climb, senses.foot(1 - side)
-        drop = senses.com_z - self.foothold_z - pace.height
+        g, foot, footing = self._able.biped.gravity, senses.foot(1 - side), self._footing
+        climb = senses.com_climb - dot(footing.slope, senses.com_velocity)
+        drop = senses.com_z - self.ground() - footing.rise_to(senses.com) - pace.height
         fall = (climb + math.sqrt(max(climb * climb + 2 * g * drop, 0.0))) / g
         far = abs(self.foothold - foot.place - pace.flight_time / 3 * foot.velocity)
         need = settings.flight_need * 2 * math.sqrt(far / self._able.swing_acceleration)
@@ -163,17 +175,8 @@ class Run:
         )
 
     def _has_landed(self) -> bool:
-        biped, settings, side = self._able.biped, self._able.settings, 1 - self._stance.side
-        foot = self._senses.foot(side)
-        if self._flown < self.settings.earliest_landing * self._flight:
-            return False
-        if self._senses.weighs:
-            return foot.load > settings.touchdown_load * biped.weight
-        lowest = foot.z - biped.foot_length / 2 * abs(math.sin(foot.pitch))
-        return self._flown >= self._flight and (
-            lowest < self.foothold_z + settings.blocked_gap * biped.leg
-            or foot.climb > settings.blocked_speed * self._leg(side).path.z.velocity
-        )
+        late = self._flown >= self.settings.earliest_landing * self._flight
+        return late and self._leg(1 - self._stance.side).has_landed(self._flight - self._flown)
 
     def _error(self) -> float:
         """Of the speed in flight."""
@@ -200,7 +203,9 @@ class Run:
         stance, heading = self._stance, self._heading
         time = pace.stance_time * min(stance.age / stance.end, 1.0)
         time += min(self._flown, pace.flight_time) if self.airborne else 0.0
-        speed = dot(senses.com_velocity, facing(senses.heading)) * biped.time_scale
+        speed = (
+            dot(senses.com_velocity, facing(senses.heading)) * pace.upset(0.0) * biped.time_scale
+        )
         speed, rate = speed / biped.com_height, math.tau / pace.period()
         nod = settings.nod * speed * facing(rate * time - settings.nod_phase)
         twirl = (-1 if stance.side else 1) * settings.twirl * speed * facing(rate * time / 2)
@@ -213,4 +218,4 @@ class Run:
             *(spin.real, spin.imag, heading.velocity - rate / 2 * twirl.imag),
             *(push.real, push.imag, -rate * rate / 4 * twirl.real),
         )
-        targets.trunk = targets.pelvis_height = ()
+        targets.trunk = targets.pelvis_height = targets.momentum = ()

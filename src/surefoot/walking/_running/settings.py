@@ -11,12 +11,12 @@ class RunSettings:
     breaking_speed: float = 0.7  # share of the walk's top speed, from which a faster order runs
     alarm: float = 0.25  # an error of the capture point that a walk is not trusted with
     beyond_reach: float = 0.06  # likewise, of the part that no step in reach would catch
+    latest_start: float = 0.8  # the progress of a swing after which its foot lands first
     calm: float = 0.25  # the error of speed within which it walks again
     level: float = 0.95  # and the cosine of the pelvis's tilt
 
     # The bounce
     stance_time: float = 0.8
-    haste: float = 0.0  # less of that, for each speed
     shortest_stance: float = 0.15
     flight_time: float = 0.41
     shortest_flight: float = 0.6  # shares of that
@@ -38,6 +38,14 @@ class RunSettings:
     earliest_landing: float = 0.3  # share of a flight before which a touch is a scuff
     toe_off: float = 0.75  # the heel's rate of rise at take-off, over the leg's rate of turn
     earliest_toe_off: float = 0.6  # share of the stance
+
+    # What changes while it catches a push
+    upset: float = 0.35  # the error of speed at which that is all it does
+    upset_stance: float = 0.9  # shares of the stance's time,
+    upset_flight: float = 1.0  # of the flight's,
+    upset_behind: float = 0.8  # of how far the CoM may get from its foot,
+    upset_keep: float = 1.0  # of the error that is left for later,
+    upset_extension: float = 1.0  # and of the leg's extension
 
     # Footholds and pressure
     keep: float = 0.66  # share of an error of speed that is left for later steps

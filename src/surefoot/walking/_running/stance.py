@@ -5,6 +5,8 @@ import math
 from surefoot._geometry import Quintic, boxed, clip, dot
 from surefoot.body import FootSense, Senses, SwingPath, Targets
 from surefoot.walking._gait.abilities import Abilities
+from surefoot.walking._gait.footing import Footing, floor_under
+from surefoot.walking._running.foresight import Foresight
 from surefoot.walking._running.pace import Pace
 from surefoot.walking._running.settings import RunSettings
 
@@ -31,19 +33,24 @@ class Stance:
     _settings: RunSettings
     _senses: Senses
     _pace: Pace
+    _footing: Footing
     _foot: FootSense
     _height: Quintic
+    _foresight: Foresight
     _planned_at: float
     _heel: float  # its acceleration once it rises, and negative before then
 
-    def __init__(self, able: Abilities, settings: RunSettings, senses: Senses, pace: Pace) -> None:
+    def __init__(
+        self, able: Abilities, settings: RunSettings, senses: Senses, pace: Pace, footing: Footing
+    ) -> None:
+        self._footing = footing
         self._able, self._settings, self._senses, self._pace = able, settings, senses, pace
-        self._height = Quintic()
+        self._height, self._foresight = Quintic(), Foresight(able.biped.gravity, able.biped.leg / 2)
 
     def begin(self, side: int) -> None:
         biped, settings, senses = self._able.biped, self._settings, self._senses
         self.side, self._foot, self.age, self._heel = side, senses.foot(side), 0.0, -1.0
-        self.ground = self._foot.z - biped.foot_length / 2 * abs(math.sin(self._foot.pitch))
+        self.ground = floor_under(self._foot, self._footing.slope, biped.foot_length)
         push = (settings.first_force - 1) * biped.gravity
         self._height.start(senses.com_z, senses.com_climb, push)
         self._plan(self._room(self._pace.stance_time))
@@ -92,10 +99,13 @@ class Stance:
         g, scale = biped.gravity, biped.time_scale
         rest = max(rest, settings.shortest_stance * scale - self.age, _LOOK * scale)
         self._planned_at, self.end = self.age, self.age + rest
-        climb = min(g * self._pace.flight_time / 2, height.velocity + settings.thrust * g * rest)
+        senses, slope = self._senses, self._footing.slope
+        rise = dot(slope, senses.com + rest * senses.com_velocity - self._foot.place)
+        climb = g * self._pace.flight_time / 2 + dot(slope, senses.com_velocity)
+        climb = min(climb, height.velocity + settings.thrust * g * rest)
         steady = height.position + (height.velocity + climb) / 2 * rest
         z = clip(
-            self.ground + self._pace.height,
+            self.ground + rise + self._pace.height,
             steady - settings.most_sag * g * rest**2,
             steady + settings.most_rise * g * rest**2,
         )
@@ -108,12 +118,13 @@ class Stance:
         if not self.side:
             x, v = x.conjugate(), v.conjugate()  # so that +y is the other foot's side
         time, step = 0.0, _LOOK * biped.time_scale
+        behind = settings.behind * self._pace.upset(settings.upset_behind)
         while time < most:
             v += step * settings.mean_force / biped.time_scale**2 * x
             x += step * v
             aside = settings.outward if x.imag > 0 else settings.inward
-            far = complex(x.real / settings.behind, x.imag / aside)
-            leaving = dot(far, complex(v.real / settings.behind, v.imag / aside)) > 0
+            far = complex(x.real / behind, x.imag / aside)
+            leaving = dot(far, complex(v.real / behind, v.imag / aside)) > 0
             if leaving and abs(far) > biped.leg:
                 return time
             time += step
@@ -121,20 +132,14 @@ class Stance:
 
     def _press(self, spin: complex, wanted: complex) -> complex:
         """The pressure that brings the speed at take-off nearer to `wanted`."""
-        able, senses, foot, height = self._able, self._senses, self._foot, self._height
+        able, senses, foot = self._able, self._senses, self._foot
         middle = foot.place + able.usable_middle * foot.axis
-        x, v = senses.com - middle, senses.com_velocity + spin
-        x_slope, v_slope = -1.0, 0.0  # by the pressure's place
-        step = (self.end - self.age) / _PIECES
-        for piece in range(_PIECES):
-            height.at(self.age - self._planned_at + (piece + 0.5) * step)
-            force = max(able.biped.gravity + height.acceleration, 0.0)
-            gain = step * force / max(height.position - self.ground, able.biped.leg / 2)
-            x, x_slope = x + step / 2 * (v - spin), x_slope + step / 2 * v_slope
-            v, v_slope = v + gain * x, v_slope + gain * x_slope
-            x, x_slope = x + step / 2 * (v - spin), x_slope + step / 2 * v_slope
-        sway = max(-v_slope, self._settings.least_sway * able.biped.frequency)
-        shift = self._settings.pressure_gain * (v - wanted) / sway
+        foresight, planned = self._foresight, self._planned_at
+        foresight.start(senses.com - middle, senses.com_velocity, spin)
+        foresight.follow(self._height, self.ground, self.age - planned, self.end - planned, _PIECES)
+        sway = max(-foresight.velocity_slope, self._settings.least_sway * able.biped.frequency)
+        shift = self._settings.pressure_gain * (foresight.velocity - wanted) / sway
         shift = boxed(shift / foot.axis, able.usable_sole) * foot.axis
-        self.com, self.velocity = middle + x + (x_slope + 1) * shift, v + v_slope * shift
+        self.com = middle + foresight.place + foresight.place_slope * shift
+        self.velocity = foresight.velocity + foresight.velocity_slope * shift
         return middle + shift

@@ -17,6 +17,8 @@ class FlightTasks:
     ankle: float = 0.05
     pelvis: float = 0.45
     pelvis_yaw: float = 0.25  # of the other axes
+    momentum: float = 3.0
+    momentum_rate: float = 8.0
     spine: float = 0.3
     spine_frequency: float = 4.0
     arms: float = 0.045
@@ -34,7 +36,7 @@ def flight_table(able: Abilities, dt: float) -> RankTable:
     """
     table, given, scale = strict_table(able, dt), _TASKS, able.biped.time_scale
     balance: list[Role] = ["foot position", "foot orientation", "foot pitch", "pressure"]
-    balance += ["com height", "pelvis", "spine", "free arms"]
+    balance += ["com height", "pelvis", "momentum", "spine", "free arms"]
     ranks: dict[str, Levels] = {
         "limits": ALL_LIMITS,
         "balance": [balance],
@@ -57,6 +59,7 @@ def flight_table(able: Abilities, dt: float) -> RankTable:
             axes=(1.0, 1.0, given.pelvis_yaw),
             max_speed=float("inf"),
         ),
+        "momentum": Tuning(weight=given.momentum, frequency=given.momentum_rate / scale, axes="xy"),
         "spine": Tuning(
             weight=given.spine,
             frequency=min(given.spine_frequency / scale, walking["foot position"].frequency),
