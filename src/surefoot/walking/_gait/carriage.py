@@ -86,8 +86,9 @@ class Carriage:
         front -= dot(slope, landing - senses.pelvis)
         here = stance.z + dot(slope, senses.pelvis - stance.place)
         floor -= dot(slope, plan.foothold - senses.pelvis)
-        tallest = biped.hip_height
-        if not self._steering.careful:
+        # A real robot keeps its knees bent: with its errors, a straight one snaps through.
+        tallest, tall = biped.hip_height, not (self._steering.careful or senses.supervised)
+        if tall:
             tallest = max(tallest, biped.ankle_height + able.settings.upright * able.longest_leg)
         ground = here + (floor - here) * smoothstep(self._cycle.progress)
         lowest = min(here, floor) + able.settings.lowest * biped.hip_height
@@ -95,7 +96,7 @@ class Carriage:
             rising = max(1 - senses.crouch / (0.1 * biped.leg), 0.0) * (tallest - biped.hip_height)
             tallest = biped.hip_height + rising - senses.crouch
         level = min(ground + tallest, rear, front)
-        if not self._steering.careful:  # it vaults over a straighter leg, and is down again in time
+        if tall:  # it vaults over a straighter leg, and is down again in time
             share = min(self._cycle.progress / able.settings.vaulted_by, 1.0)
             level += able.settings.vault * (ground + tallest - level) * math.sin(math.pi * share)
         level -= able.settings.slope_crouch * abs(slope) * biped.leg
@@ -162,5 +163,6 @@ class Carriage:
         spread = pelvis + hip * facing(self._senses.heading) - sole - ankle * axis
         # The leg slants sideways in the stance already, if the hips are narrower than the feet.
         slant = biped.width / 2 + biped.ankle_offset.imag - biped.hip_offset.imag
-        longest = self._able.longest_leg**2 + slant**2
+        spare = self._able.settings.supervised_spare if self._senses.supervised else 0.0
+        longest = ((1 - spare) * self._able.longest_leg) ** 2 + slant**2
         return biped.ankle_height + math.sqrt(max(longest - abs(spread) ** 2, 0.0))

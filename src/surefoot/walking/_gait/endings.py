@@ -7,7 +7,7 @@ a frozen state the walk stays in its phase.
 
 import math
 
-from surefoot._geometry import along
+from surefoot._geometry import along, clip
 from surefoot.body import Senses
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.cycle import StepCycle
@@ -19,8 +19,8 @@ _FIRM: float = 5.0  # likewise: enough, whatever the foot does
 _LOW: float = 0.04  # in legs: a foot this near to the level that it left may be on the ground
 _SLOWED: float = 0.6  # of its commanded speed: so may a higher one that comes down more slowly
 _TOUCHING: float = 0.02  # in legs: likewise for its lowest edge
-_STILL: float = 0.05  # in legs for each sqrt(z/g): a foot that sinks more slowly has stopped
-_BRIEFLY_BLOCKED: float = 0.1  # in sqrt(z/g): longer than a late link holds a foot back
+_HIGH: float = 0.1  # likewise: from this height on, a load must last for all of
+_LONG_LOADED: float = 0.2  # in sqrt(z/g)
 _LONG_BLOCKED: float = 0.2  # in sqrt(z/g): a low foot that is blocked this long needs no load
 
 
@@ -40,13 +40,14 @@ class Endings:
     _age: float  # s for which the running primitive has run
     _waited: float  # s since the running primitive was due to end; negative before then
     _blocked: float  # s for which the swing foot has been low and blocked
+    _loaded: float  # s for which it has seemed to bear
     _capture: complex  # the capture point at that time
 
     def __init__(
         self, able: Abilities, senses: Senses, steering: Steering, cycle: StepCycle, legs: Legs
     ) -> None:
         self._able, self._senses, self._cycle, self._legs = able, senses, cycle, legs
-        self._steering, self._blocked = steering, 0.0
+        self._steering, self._blocked, self._loaded = steering, 0.0, 0.0
         self.overdue, self._age, self._waited, self._capture = "", 0.0, -1.0, 0j
 
     def rear_foot_is_free(self) -> bool:
@@ -98,12 +99,12 @@ class Endings:
         biped, settings, senses = self._able.biped, self._able.settings, self._senses
         foot, blocked = senses.foot(1 - self._cycle.stance), self._legs.blocked
         load = foot.load / (settings.touchdown_load * biped.weight)
-        if senses.supervised:
-            return self._seems_landed(load)
         low = foot.z - self._legs.floor < _LOW * biped.leg
         self._blocked = self._blocked + senses.elapsed if blocked and low else 0.0
         if self._blocked > _LONG_BLOCKED * biped.time_scale:
             return True
+        if senses.supervised:
+            return self._seems_landed(load)
         if not senses.weighs:
             return blocked and load > _FAINT
         if load <= 1 or low or load > _FIRM:
@@ -113,17 +114,13 @@ class Endings:
 
     def _seems_landed(self, load: float) -> bool:
         """By a `load` that is inferred from weak, noisy motors. In a hard swing its error can be a
-        third of the weight, so a foot above the level that it left must also have been stopped."""
+        third of the weight, so the higher the foot, the longer the load must last."""
         biped, senses = self._able.biped, self._senses
         foot = senses.foot(1 - self._cycle.stance)
         height = foot.z - biped.foot_length / 2 * abs(math.sin(foot.pitch)) - self._legs.floor
-        low = height < _TOUCHING * biped.leg
-        self._blocked = self._blocked + senses.elapsed if self._legs.blocked else 0.0
-        if self._blocked > _LONG_BLOCKED * biped.time_scale and height < _LOW * biped.leg:
-            return True
-        still = abs(foot.climb) * biped.time_scale < _STILL * biped.leg
-        stopped = still and self._blocked > _BRIEFLY_BLOCKED * biped.time_scale
-        return load > 1 and (low or stopped)
+        self._loaded = self._loaded + senses.elapsed if load > 1 else 0.0
+        doubt = clip((height / biped.leg - _TOUCHING) / (_HIGH - _TOUCHING), 0.0, 1.0)
+        return self._loaded > doubt * _LONG_LOADED * biped.time_scale
 
     def _is_over(self, name: str, measured: bool, due: bool, may_give_up: bool) -> bool:
         biped, settings, senses = self._able.biped, self._able.settings, self._senses
@@ -144,5 +141,5 @@ class Endings:
         over = measured or (run_on and may_give_up)
         if over:
             self._age, self._waited = 0.0, -1.0
-            self._blocked = 0.0
+            self._blocked = self._loaded = 0.0
         return over

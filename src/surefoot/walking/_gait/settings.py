@@ -27,6 +27,7 @@ class GaitSettings:
     swing_acceleration: float = 5.0  # the most that a foot is asked for
     swing_effort: float = 0.85  # share of that which a steady walk may take
     extension: float = 0.985  # the straightest that a leg gets
+    supervised_spare: float = 0.015  # share of that which is kept in hand on a real robot
 
     # Speed and pace
     base_speed: float = 0.12
