@@ -51,6 +51,22 @@ def test_g1_walks_with_every_fault_at_once(g1):
     assert np.ptp(np.diff(run.steps[2:, 2])) * run.dt < 0.1  # it does not limp
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_h1_catches_a_push_on_bent_knees_and_without_a_hop(h1, seed):
+    """Its long, heavy legs make the inferred loads err the most."""
+    faults = {
+        "sensors": sim.Sensors(estimated=True, delay=0.002, encoder_offset=0.017),
+        "actuators": sim.Actuators(delay=0.004, strength=0.85),
+        "pushes": [sim.Push((30, 0, 0), start=0.5)],
+    }
+    supervisor, simulation = supervised(h1, plant=faults | {"seed": seed})
+    supervisor.controller.set_velocity(forward=0.6)
+    run = simulation.run(3)
+    knees = [h1.model.joint(name).qposadr[0] for name in ("left_knee", "right_knee")]
+    assert supervisor.mode == "balancing" and run.qpos[:, knees].min() > 0.1
+    assert "flight" not in supervisor.log.columns()["phase"] and run.com[-1, 0] > 1.2
+
+
 def test_from_the_gantry_to_balance_and_back(humanoid):
     qpos = humanoid.stance * np.r_[np.ones(7), np.full(humanoid.model.nq - 7, 0.3)]
     gantry = sim.Gantry(lower_at=1.2, hoist_at=3.0, speed=0.2)
