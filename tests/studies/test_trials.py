@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 import surefoot as sf
+from surefoot.mechanics import rigid_body
 from surefoot.studies._run import package
 from surefoot.studies._run.job import run_trial
 from surefoot.studies._run.setup import simulation_of
-from surefoot.studies._spec.conditions import conditions_of
+from surefoot.studies._run.start import start_qpos
+from surefoot.studies._spec.conditions import Start, conditions_of
 from surefoot.studies._spec.preflight import Idle
 
 spec = importlib.util.spec_from_file_location("toy", Path(__file__).with_name("data") / "toy.py")
@@ -139,6 +141,20 @@ def test_one_foot_support_starts_over_that_foot(one):
     left, right = run.sole_positions[0]
     assert run.com[0, :2] == pytest.approx(left[:2], abs=1e-3)
     assert left[2] == pytest.approx(0, abs=1e-3) and right[2] > 0.05
+
+
+@pytest.mark.parametrize("name", ["builtin", "g1"])
+def test_a_crouch_bends_the_knees_and_leaves_the_upper_body_as_it_was(load_robot, name):
+    robot = load_robot(name)
+    tall, low = (
+        rigid_body.evaluate(robot.model, start_qpos(robot, Start(crouch=each)))
+        for each in (0, 0.14)
+    )
+    assert tall.subtree_com[1] - low.subtree_com[1] == pytest.approx((0, 0, 0.14), abs=1e-3)
+    assert low.body(robot.torso).xmat == pytest.approx(tall.body(robot.torso).xmat, abs=0.01)
+    legs = {joint for foot in robot.feet for joint in foot.joints}
+    for joint in set(robot.joint_names) - legs:
+        assert low.joint(joint).qpos == pytest.approx(tall.joint(joint).qpos, abs=1e-6)
 
 
 def test_a_transition_onto_a_step_is_timed(one):
