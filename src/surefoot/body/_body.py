@@ -272,6 +272,8 @@ class Body:
             self._handover = None
         if self.hands.busy:
             self.hands.aim(self._arms_alone)
+        if senses.pushing != self.whole_body.pushing:
+            self._push(senses.pushing)
         if self.joints.springs:
             self.joints.aim(senses)
         senses.last = command = self.whole_body.solve(targets)
@@ -293,6 +295,10 @@ class Body:
             self.bridge()
         resuming, self._resuming = self._resuming, False
         return resuming or (switching and self.ticked)
+
+    def _push(self, pushing: bool) -> None:
+        if self.whole_body.push(pushing):
+            self.controller.bridge(_SHORT_BRIDGE * self.anatomy.time_scale)
 
     def _use(self, table: RankTable) -> None:
         self.whole_body.use(table)

@@ -20,6 +20,8 @@ _REACHED: float = 0.02  # share of the CoM's height within which a hand is at it
 _TURNED: float = 0.1  # rad, likewise
 _STALLED: float = 0.02  # in sqrt(g z): a hand that closes on its goal more slowly has stopped
 _FLOOR_RATE: float = 2.0  # in sqrt(g/z), at which the heading's frame follows the ground up a step
+_STIFFNESS: float = 0.65  # in weights for each z, against a level force that is new
+_FIRMING: float = 0.15  # in sqrt(g/z), at which it then comes back to its goal
 # In what the reader gives: where the numbers of each frame start, and where within those.
 _SHOULDER: int = 9
 _HAND: int = 27
@@ -51,6 +53,7 @@ class Hand:
     _floor: Follower
     _floored: bool
     _leg: float
+    _usual: complex  # the level force that it no longer yields to
     _beyond: float  # m by which the goal is out of the arm's reach
 
     def __init__(
@@ -68,7 +71,7 @@ class Hand:
         self.free()
 
     def free(self) -> None:
-        self.frame, self._beyond = "", 0.0
+        self.frame, self._beyond, self._usual = "", 0.0, 0j
         self.target.clear()
 
     def set(self, frame: str, goal: Vec, turn: Turn | None) -> float:
@@ -87,13 +90,16 @@ class Hand:
         """Where the hand is."""
         return vec_at(self._reader.read(), _HAND)
 
-    def aim(self, senses: Senses, arms_alone: bool) -> None:
-        """Write its target: its goal or, with `arms_alone`, the nearest point within reach."""
+    def aim(self, senses: Senses, arms_alone: bool, felt: complex) -> None:
+        """Write its target: its goal or, with `arms_alone`, the nearest point within reach.
+
+        `felt` is the level force on it.
+        """
         stream, target = self._stream, self.target
         stream.advance(senses.elapsed)
         place, velocity, turn, spin = stream.position, stream.velocity, stream.turn, stream.spin
         target.on_torso, target.effort, self._beyond = self.frame == "torso", 1.0, 0.0
-        self.axes = self._level
+        self.axes, push = self._level, stream.acceleration
         if arms_alone or self.frame != "world":
             values: list[float] = self._reader.read()
             shoulder, carried = vec_at(values, _SHOULDER), vec_at(values, _SHOULDER + _VELOCITY)
@@ -110,6 +116,7 @@ class Hand:
                     self.axes.apply(velocity).plus(moving, 1.0).plus(turning.cross(place), 1.0)
                 )
                 place, spin = place.plus(origin, 1.0), self.axes.apply(spin).plus(turning, 1.0)
+                push = self.axes.apply(push)
                 turn = None if turn is None else self.axes.after(turn)
                 self.goal = origin.plus(self.axes.apply(stream.goal), 1.0)
             target.goal = (self.goal.x, self.goal.y, self.goal.z)
@@ -120,10 +127,13 @@ class Hand:
                 place = shoulder.plus(place.plus(shoulder, -1.0), length / distance)
                 share = clip(self._beyond / length / _CARRIED, 0.0, 1.0)
                 velocity = velocity.scaled(1 - share).plus(carried, share)
+                push = push.scaled(1 - share)
             if arms_alone:
                 # A hand that is far off, as at a joint's limit, must not drag the body after it.
                 error = self.goal.distance(vec_at(values, _HAND)) / (_NEAR * self._leg)
                 target.effort = max(1 / (1 + error * error), _LEAST_EFFORT)
+        if abs(felt):
+            place = place.plus(self._yielded(felt, senses.elapsed), 1.0)
         target.position = (
             place.x,
             place.y,
@@ -131,9 +141,9 @@ class Hand:
             velocity.x,
             velocity.y,
             velocity.z,
-            0.0,
-            0.0,
-            0.0,
+            push.x,
+            push.y,
+            push.z,
         )
         target.orientation = () if turn is None else _turning(turn, spin)
 
@@ -154,6 +164,14 @@ class Hand:
             if miss.length() > _TURNED and closing < _TURNED * anatomy.frequency * miss.length():
                 found.append(Shortfall(name, miss.length(), "rad", "the arm turns it no further"))
         return found
+
+    def _yielded(self, felt: complex, elapsed: float) -> Vec:
+        """An arm that made up for all of its load at once would bounce off anything heavy."""
+        anatomy = self._anatomy
+        self._usual += min(_FIRMING * anatomy.frequency * elapsed, 1.0) * (felt - self._usual)
+        way = (felt - self._usual) * anatomy.com_height / (_STIFFNESS * anatomy.weight)
+        offset = Vec(way.real, way.imag, 0.0)
+        return self.axes.inverse().apply(offset) if self.target.on_torso else offset
 
     def _follow_heading(self, senses: Senses, values: list[float]) -> tuple[Vec, Vec]:
         """Set `axes` to the heading's. Returns the origin of its frame, and that's velocity."""

@@ -19,6 +19,9 @@ from surefoot.errors import InputError
 FRAMES = ("world", "heading", "torso")
 _SLACK: float = 0.25  # share of the posture's frequency that is left to a busy arm
 _POSED_SLACK: float = 0.7  # with a whole pose, which leaves only the elbow to keep down
+_HOLDING: float = 30.0  # times its weight, for one that presses: the other may not drag it off
+_PUSHING: float = 0.03  # in weights: a level force on the hands that is worth leaning on
+_LINGERING: float = 4.0  # in sqrt(z/g), for which they are still taken to push after it
 
 
 class Hands:
@@ -33,6 +36,7 @@ class Hands:
     busy: bool
     jump: float
     leaning: bool
+    _slack_time: float  # since they last pushed
     _anatomy: Anatomy
     _senses: Senses
     _targets: Targets
@@ -52,6 +56,7 @@ class Hands:
         ]
         self._presses = [None] * len(self._hands)
         self.busy, self.jump, self.leaning = False, 0.0, False
+        self._slack_time = math.inf
 
     def hand(self, index: int) -> Hand:
         return self._hands[index]
@@ -99,24 +104,33 @@ class Hands:
         self._felt.feel_at(index, (0.0, 0.0, 0.0))
         self.busy = bool([hand for hand in self._hands if hand.frame])
         self._posture.stoop_for([])
+        if not self.busy:
+            self._senses.pushing, self._slack_time = False, math.inf
 
     def aim(self, arms_alone: bool) -> None:
         """Write the busy hands' targets. With `arms_alone` they go only as far as the arms do."""
-        senses, low = self._senses, []
+        anatomy, senses, low, total = self._anatomy, self._senses, [], 0j
         for index in range(len(self._hands)):
             hand = self.hand(index)
             if not hand.frame:
                 continue
-            hand.aim(senses, arms_alone)
+            felt = self._felt.level_force(index)
+            total += felt
+            hand.aim(senses, arms_alone, felt if self._presses[index] is None else 0j)
             if arms_alone:
                 self._slacken(hand.arm, _POSED_SLACK if hand.target.orientation else _SLACK)
             if self._presses[index] is not None:
+                hand.target.effort *= 1.0 if arms_alone else _HOLDING
                 force = hand.axes.apply(self._presses[index])
                 along = force.scaled(1 / force.length())
                 self._felt.press(index, (along.x, along.y, along.z), -force.length())
             if not hand.target.on_torso:
                 low += self._posture.low_point(senses, index, hand.goal, self.leaning)
         self._posture.stoop_for(low)
+        self._slack_time += senses.elapsed
+        if abs(total) > _PUSHING * anatomy.weight:
+            self._slack_time = 0.0
+        senses.pushing = self._slack_time < _LINGERING * anatomy.time_scale
 
     def shortfalls(self) -> list[Shortfall]:
         found = []

@@ -14,6 +14,7 @@ _GIVE: float = 0.1  # rad by which a joint yields to its most torque, unless tol
 _FOLLOWING: float = 8.0  # in sqrt(g/z): of the spring's end after its goal, and the most of a joint
 _MOST_PER_TICK: float = 0.1  # bounds that, times the tick
 _LEAST_DAMPING: float = 1.0  # in sqrt(g/z)
+_LIGHTEST: float = 0.1  # share of the inertia that a joint acts with
 _FASTEST: float = 1.0  # in rad for each sqrt(z/g)
 _SPEED_USED: float = 0.8  # share of a joint's limit
 _REACHED: float = 0.05  # rad
@@ -68,7 +69,8 @@ class Spring:
         inertia = max(self._inertia, stiffness / self._frequency**2)
         pull = stiffness * (end.position - angle)
         damping = 2 * max(math.sqrt(stiffness / inertia), self._damping)
-        if abs(pull) > self.most:
+        if abs(pull) > self.most:  # it is blocked, and a lighter one builds its torque sooner
+            inertia = max(self._inertia, inertia * max((self.most / pull) ** 2, _LIGHTEST))
             return (math.copysign(self.most, pull) + load) / inertia - damping * rate
         return end.acceleration + (pull + load) / inertia + damping * (end.velocity - rate)
 

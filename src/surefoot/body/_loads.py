@@ -73,6 +73,13 @@ class FeltLoads:
         at = self._hands + 6 * index
         return tuple(self._numbers[at : at + 3].tolist()) if index < 2 else (0.0, 0.0, 0.0)
 
+    def level_force(self, index: int) -> complex:
+        """The part of that along the ground, or zero while the body does not lean into it."""
+        at = self._hands + 6 * index
+        if index > 1 or not self._heeding:
+            return 0j
+        return complex(self._numbers.item(at), self._numbers.item(at + 1))
+
     def body_force(self) -> Numbers:
         """(3,) that lasts, on all but the feet and the busy hands."""
         return tuple(self._numbers[self.observer.place("body")][:3].tolist())

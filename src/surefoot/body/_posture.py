@@ -37,12 +37,14 @@ class Posture:
         active: Whether it is anything but the stance, or is asked to be.
         too_deep: It is lower than it may be for what the feet are to do.
         lean: The pelvis's pitch.
+        arms_taken: Another places the arms, so it does not swing them clear of the knees.
     """
 
     asked: dict[str, float]
     active: bool
     too_deep: bool
     lean: float
+    arms_taken: bool
     _anatomy: Anatomy
     _squat: Any
     _points: list[Any]
@@ -55,7 +57,7 @@ class Posture:
     _joints: Any  # (joints,) what it adds to the posture; `None` while that is still to be found
 
     def __init__(self, anatomy: Anatomy) -> None:
-        self._anatomy, self._squat = anatomy, None
+        self._anatomy, self._squat, self.arms_taken = anatomy, None, False
         rate, turning = _FREQUENCY * anatomy.frequency, _TURNING * anatomy.frequency**2
         self._followers = [Follower(rate, _SINKING * anatomy.gravity)]
         self._followers += [Follower(rate, turning) for _ in range(6)]
@@ -134,7 +136,8 @@ class Posture:
             legs = (*self._squat.pitches(at[0], at[2]), at[5])
             waist = np.subtract(at[1:4], at[4:])
             self._joints = np.dot(legs, self._squat.leg_motion) + waist @ self._squat.waist_motion
-            self._joints += max(at[2] - _ARMS * legs[1], 0.0) * self._squat.arm_motion
+            if not self.arms_taken:
+                self._joints += max(at[2] - _ARMS * legs[1], 0.0) * self._squat.arm_motion
         targets.posture[0] += self._joints
 
     def shortfalls(self) -> list[Shortfall]:
@@ -183,11 +186,13 @@ class Posture:
         if needed:
             pitch = max(pitch, needed)
         least, most, folded = squat.hip_room(crouch, pitch)
-        roll, pelvis_roll = self._shared(asked.get("roll", 0.0), 0, _PELVIS_ROLL)
         yaw, pelvis_yaw = self._shared(asked.get("yaw", 0.0), 2, 0.0 if speed else _PELVIS_YAW)
         pitch = clip(pitch, -_BACKWARDS, _STEPPING if speed else _FORWARDS)
         pitch = clip(pitch, least + squat.waist[1, 0], max(folded, needed))
-        self._goals = [crouch, roll, pitch, yaw, pelvis_roll, clip(pitch, least, most), pelvis_yaw]
+        pelvis_pitch = clip(pitch, least, most)
+        rolled = (yaw - pelvis_yaw) * math.sin(pelvis_pitch)  # by a twist on a pelvis that leans
+        roll, pelvis_roll = self._shared(asked.get("roll", 0.0) - rolled, 0, _PELVIS_ROLL)
+        self._goals = [crouch, roll + rolled, pitch, yaw, pelvis_roll, pelvis_pitch, pelvis_yaw]
 
     def _shared(self, angle: float, axis: int, spare: float) -> tuple[float, float]:
         """The torso's angle and the pelvis's, which turns only as the waist runs out."""

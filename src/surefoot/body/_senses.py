@@ -67,6 +67,7 @@ class Senses:
         last: The last tick's command, if the same skill gave it.
         crouch: How far below its standing height the hips are to be now. `Posture` writes this,
             its rate, and `posed`: how far the body is from the stance, in shares of z and in rad.
+        pushing: Whether the hands push or pull on something, or have just done so. From `Hands`.
     """
 
     kinematics: Kinematics
@@ -96,6 +97,7 @@ class Senses:
     crouch: float
     crouch_rate: float
     posed: float
+    pushing: bool
     started: bool
     clock: Clock
     _anatomy: Anatomy
@@ -120,6 +122,7 @@ class Senses:
         self.com = self.com_velocity = 0j
         self.com_climb = 0.0
         self.crouch = self.crouch_rate = self.posed = 0.0
+        self.pushing = False
         self.started, self.last, self.heading, self.start_heading = False, None, 0.0, 0.0
 
     def foot(self, index: int) -> FootSense:

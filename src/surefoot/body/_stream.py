@@ -16,20 +16,21 @@ _TURN: float = 4.0
 
 
 class Stream:
-    """An alpha-beta filter (Benedict and Bordner 1962), which does not lag behind a steady motion.
+    """A critically damped alpha-beta-gamma filter, which does not lag behind a smooth motion.
 
     Three samples in a row make a stream. Before that, and once they stop, it rests at the last.
     A sample that repeats the last is no news, so a slow source may be passed on at every tick.
 
     Attributes:
         goal: The last sample, with its `goal_turn` if it had one.
-        position: Where the target is now, with its `velocity`, `turn` and `spin`.
+        position: Where the target is now, with its `velocity`, `acceleration`, `turn` and `spin`.
     """
 
     goal: Vec
     goal_turn: Turn | None
     position: Vec
     velocity: Vec
+    acceleration: Vec
     turn: Turn | None
     spin: Vec
     _size: float
@@ -41,6 +42,7 @@ class Stream:
     _scatter: float
     _position: Vec  # the filter's own
     _velocity: Vec
+    _acceleration: Vec
     _turn: Turn | None
     _spin: Vec
 
@@ -66,6 +68,7 @@ class Stream:
         self._age += elapsed
         if self._count > 2:
             self._position = self._position.plus(self._velocity, elapsed)
+            self._velocity = self._velocity.plus(self._acceleration, elapsed)
             if self._turn is not None:
                 self._turn = self._turn.turned(self._spin, elapsed)
         if self._fresh:
@@ -73,14 +76,14 @@ class Stream:
             self._fresh, self._age = False, 0.0
         if self._count > 2 and self._age <= _OVERDUE * self._interval + 3 * self._scatter:
             self.position, self.velocity = self._position, self._velocity
-            self.turn, self.spin = self._turn, self._spin
+            self.acceleration, self.turn, self.spin = self._acceleration, self._turn, self._spin
         else:
             self.position, self.turn = self.goal, self.goal_turn
-            self.velocity = self.spin = self._rest
+            self.velocity = self.acceleration = self.spin = self._rest
 
     def _start(self, count: int) -> None:
         self._position, self._turn, self._count = self.goal, self.goal_turn, count
-        self._velocity = self._spin = self._rest
+        self._velocity = self._acceleration = self._spin = self._rest
 
     def _absorb(self) -> None:
         gap, turn, wanted = self._age, self._turn, self.goal_turn
@@ -98,10 +101,13 @@ class Stream:
         self._scatter += _AVERAGING * (abs(gap - self._interval) - self._scatter)
         self._interval += _AVERAGING * (gap - self._interval)
         self._count = 3
-        # Both poles lie here. It is kept from zero, where jitter would pass straight to the rates.
+        # The poles lie here. It is kept from zero, where jitter would pass straight to the rates.
         pole = 0.3 + 0.7 * math.exp(-_BANDWIDTH * self._interval / 0.7)
         alpha, beta = 1 - pole * pole, (1 - pole) ** 2 / self._interval
+        slower = pole ** (2 / 3)  # the three of the position trust a sample as far as two would
+        rate = (1 - slower) / self._interval
         self._position = self._position.plus(miss, alpha)
-        self._velocity = self._velocity.plus(miss, beta)
+        self._velocity = self._velocity.plus(miss, 1.5 * rate * (1 - slower * slower))
+        self._acceleration = self._acceleration.plus(miss, rate * rate * (1 - slower))
         if turn is not None:
             self._turn, self._spin = turn.turned(twist, alpha), self._spin.plus(twist, beta)

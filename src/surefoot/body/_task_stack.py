@@ -129,6 +129,20 @@ class TaskStack:
         self._effort = self._firmness = 1.0
         self.refresh()
 
+    def pushing_levels(self) -> list[list[Task]] | None:
+        """The levels for hands that push on free feet, if it has any: they and the trunk balance.
+
+        A walk leans on such hands. Were they lower, then whenever a sole could twist no harder the
+        upper body would be flung round to spare the feet a small error, and would lose its hold.
+        """
+        trunk = self._played("trunk")
+        if self._joints is None or not (trunk and self.table.arms_alone):
+            return None
+        *upper, feet = self.ranks["limits"] + self.ranks["balance"]
+        hands, *lower = self.ranks["hands"] + self.ranks["posture"]
+        lower = [[task for task in level if task not in trunk] for level in lower]
+        return [*upper, [*(task for task in feet if task not in trunk), *hands, *trunk], *lower]
+
     def _made(self, entry: Role | Task, anatomy: Anatomy) -> list[Any]:
         if not isinstance(entry, str):
             return [entry]

@@ -22,15 +22,17 @@ class WholeBody:
 
     Attributes:
         ranks: Their names, highest first. For a rank that the user added, its task.
+        pushing: Whether the hands share the level of balance, in the tables that allow that.
     """
 
     controller: BodyController
     table: RankTable
     ranks: dict[str, Task | None]
+    pushing: bool
     _anatomy: Anatomy
     _stack: TaskStack
     _stacks: list[TaskStack]
-    _arrangements: list[Arrangement]
+    _arrangements: list[list[Arrangement]]  # for each stack: its usual one, and any for pushing
 
     def __init__(
         self,
@@ -47,7 +49,7 @@ class WholeBody:
         self._apart = _avoidance(anatomy) if apart else None
         self.controller = BodyController(anatomy.robot, levels=[], dt=dt, loads=loads, **options)
         self._anatomy, self.ranks = anatomy, dict.fromkeys(table.ranks)
-        self._stacks, self._arrangements = [], []
+        self._stacks, self._arrangements, self.pushing = [], [], False
         self.prepare(table, None)
         self.use(table)
 
@@ -65,10 +67,16 @@ class WholeBody:
 
     def use(self, table: RankTable) -> None:
         """Switch to a table that was prepared."""
-        index = self._index(table)
-        self.table, self._stack = table, self._stacks[index]
+        self.table, self._stack = table, self._stacks[self._index(table)]
         self._stack.refresh()
-        self.controller.activate(self._arrangements[index])
+        self.controller.activate(self._arrangement())
+
+    def push(self, pushing: bool) -> bool:
+        """Returns whether that changes the levels."""
+        before, self.pushing = self._arrangement(), pushing
+        if self._arrangement() is not before:
+            self.controller.activate(self._arrangement())
+        return self._arrangement() is not before
 
     def add(self, task: Task, rank: str, below: bool) -> None:
         """Give a task a rank of its own, next to another. If it is refused, nothing changes."""
@@ -101,21 +109,25 @@ class WholeBody:
     def _index(self, table: RankTable) -> int:
         return [stack.table for stack in self._stacks].index(table)
 
-    def _arranged(self, stack: TaskStack, ranks: dict[str, Task | None]) -> Arrangement:
+    def _arrangement(self) -> Arrangement:
+        return self._arrangements[self._index(self.table)][-1 if self.pushing else 0]
+
+    def _arranged(self, stack: TaskStack, ranks: dict[str, Task | None]) -> list[Arrangement]:
         levels = [
             level
             for name, task in ranks.items()
             for level in (stack.ranks[name] if task is None else [[task]])
         ]
-        return self.controller.prepare(levels, stack.table.all_contacts)
+        pushing = None if any(ranks.values()) else stack.pushing_levels()
+        contacts = stack.table.all_contacts
+        return [self.controller.prepare(each, contacts) for each in (levels, pushing) if each]
 
     def _rerank(self, ranks: dict[str, Task | None]) -> None:
         self._arrangements = [self._arranged(stack, ranks) for stack in self._stacks]
         self.ranks = ranks
-        for stack, arrangement in zip(self._stacks, self._arrangements, strict=True):
+        for stack in self._stacks:
             stack.guests = any(ranks.values())
-            if stack is self._stack:
-                self.controller.activate(arrangement, fade=True)
+        self.controller.activate(self._arrangement(), fade=True)
 
     def _pass_on(self, found: Torques) -> Command:
         model, data = self.controller.kinematics.model, self.controller.kinematics.data

@@ -9,6 +9,7 @@ import math
 
 import mujoco
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 import surefoot as sf
 from surefoot import sim, views
@@ -20,6 +21,7 @@ PERIOD, JITTER, LOST = 1 / 30, 0.01, 0.1  # s, s and a share
 WALK, CROUCH = 2.5, 0.2
 HAND, CIRCLE = np.array([0.55, 0.05, -0.45]), 0.14  # from the shoulder
 BLOCK, SWEEP = np.array([0.3, 0.25, 0.5]), 0.5
+PAST = 0.05  # the block's middle, so that the side of the hand meets it, and not the tip
 TIMES = (1.0, 5.0, 6.5, 8.0, 9.0)  # the ends of raising, waving, crouching, sweeping and resting
 
 
@@ -31,9 +33,10 @@ class Operator:
         self.arm, self.pace = arm.length, math.sqrt(arm.length / 0.5)
         self.home = arm.shoulder + arm.length * HAND - (robot.stance[0], 0, 0)
         self.crouch, self.goal = CROUCH * arm.length, WALK * arm.length
-        y = self.home[1] - (0.3 + BLOCK[1] / 2) * arm.length
+        y = self.home[1] + (SWEEP / 2 - 0.2 - BLOCK[1] / 2) * arm.length
         x = self.goal + self.home[0] + (BLOCK[0] / 2 - 0.05) * arm.length
         self.block = np.array([x, y, self.home[2] - self.crouch])
+        self.further = 0.0  # that the hands must go, as it sees once the robot has stopped
 
     def share(self, time: float, stage: int) -> float:
         start, end = self.pace * np.array((0, *TIMES))[stage : stage + 2]
@@ -42,14 +45,16 @@ class Operator:
     def hands(self, time: float) -> list[sf.Pose]:
         angle = 4 * math.pi * self.share(time, 1)
         wave = CIRCLE * self.arm * np.array([0, 1 - math.cos(angle), math.sin(angle)])
-        place = self.home + wave - (0, 0, self.crouch * self.share(time, 2))
+        place = self.home + wave + self.share(time, 2) * np.array([self.further, 0, -self.crouch])
         pitch = -0.9 - 0.3 * math.sin(angle)
         turn = (math.cos(pitch / 2), 0, math.sin(pitch / 2), 0)
-        aside = (0, SWEEP * self.arm * self.share(time, 3), 0)
+        aside = (0, SWEEP * self.arm * (self.share(time, 3) - self.share(time, 2) / 2), 0)
         return [sf.Pose(place - aside, turn), sf.Pose(place * (1, -1, 1) - aside, turn)]
 
     def send(self, body: sf.Humanoid, time: float, x: float) -> None:
         """`x` is where it sees the robot."""
+        if time / self.pace < TIMES[2]:
+            self.further = self.block[0] + PAST * self.arm - x - self.home[0]
         left, right = self.hands(time)
         body.reach(left=left, right=right, frame="heading")
         body.set_posture(crouch=self.crouch * self.share(time, 2))
@@ -74,11 +79,8 @@ def run(robot: sf.Robot | None = None, seed: int = 0) -> Result:
         simulation.run(max(sent + random.uniform(0, JITTER) - simulation.time, simulation.dt))
         if random.random() > LOST:
             operator.send(body, sent, data.qpos[0] - robot.stance[0])
-        w, x, y, z = data.qpos[3:7]
-        yaw = math.atan2(2 * (w * z - x * y), 1 - 2 * (x * x + z * z))
-        axes = np.array(
-            [[math.cos(yaw), -math.sin(yaw), 0], [math.sin(yaw), math.cos(yaw), 0], [0, 0, 1]]
-        )
+        yaw = Rotation.from_quat(data.qpos[3:7], scalar_first=True).as_euler("ZXY")[0]
+        axes = Rotation.from_euler("z", yaw).as_matrix()
         hand = (data.site(robot.hands[0].site).xpos - (*data.qpos[:2], 0)) @ axes
         rows.append((simulation.time, *hand, *operator.hands(sent)[0].position))
 

@@ -205,8 +205,8 @@ class Humanoid(Steered):
     def press(self, *, left: ArrayLike | None = None, right: ArrayLike | None = None) -> None:
         """Push with hands that have targets, and lean into that. One left out is unchanged.
 
-        Each is a force (3,) in N, in the axes of its target's frame. Along it the hand yields, and
-        across it the hand keeps to its target. Zeros end it.
+        Each is a force (3,) in N, in the axes of its target's frame. Along it the hand is a soft
+        spring, so put the target on the surface. Across it the hand is firm. Zeros end it.
         """
         self._arms.press(left, right)
 
@@ -215,8 +215,9 @@ class Humanoid(Steered):
     ) -> None:
         """Plant the feet, and lean a hand on whatever lies below a world point, to reach further.
 
-        The hand goes there, and then down until it feels a touch. Any later order for that hand,
-        or `free_feet`, first takes the weight back onto the feet.
+        The hand goes there, pointing forward unless a pose says otherwise, and then down until it
+        feels a touch. Any later order for that hand, or `free_feet`, first takes the weight back
+        onto the feet.
         """
         self._arms.brace(left, right)
         self.plant_feet()

@@ -67,7 +67,7 @@ class Run:
         """By a walk in trouble or, as a foot is `landing`, by the speed."""
         settings, steering, leg = self.settings, self._steering, self._able.biped.leg
         late = self._cycle.swinging and self._cycle.progress > settings.latest_start
-        if late or not steering.may_fly():
+        if late or self._senses.pushing or not steering.may_fly():
             return False
         # A body that only lags behind its orders is no cause: a shorter step mends that.
         due = steering.velocity * facing(self._senses.heading) * self._able.biped.time_scale
