@@ -7,6 +7,7 @@ import surefoot as sf
 from surefoot import sim
 from surefoot.demos import lift
 from surefoot.manipulation import Carrier, ObjectMotion, Payload, Route, measure_arm
+from surefoot.walking import Navigator
 
 
 @pytest.mark.parametrize("name", ["builtin", "g1"])
@@ -20,18 +21,37 @@ def test_demo(load_robot, name):
     assert figures["walked_m"] >= 2
 
 
-def lifting(robot, *, mass=lift.MASS, squeeze=40, **options):
+@pytest.mark.parametrize("name", ["h1", "small"])
+def test_demo_with_arms_that_have_no_wrists(load_robot, name):
+    result = lift.run(sf.Robot.builtin(name) if name == "small" else load_robot(name))
+    assert result.ok and result.figures["held"]
+
+
+def test_it_squats_for_a_low_box_and_a_navigator_steers_it(humanoid, monkeypatch):
+    monkeypatch.setattr(lift, "PLACE", np.array([0.7, 0, -1.4]))
+    navigator, simulation, raised = lifting(humanoid, navigated=True, tracked="box")
+    carrier, box = navigator.walker, simulation.data.body("box")
+    assert raised[2] < 0.6 and box.xpos == pytest.approx(raised, abs=0.02)
+    carrier.follow(Route(simulation.time + np.array([0, 2]), [raised, (0.36, 0, 1)]))
+    simulation.run(2.5)
+    navigator.go_to(-0.6, 0, heading=0)
+    simulation.run(10, until=lambda _: navigator.status.journey == "arrived")
+    assert box.xpos == pytest.approx((-0.24, 0, 1), abs=0.06)
+
+
+def lifting(robot, *, mass=lift.MASS, real=lift.MASS, squeeze=40, navigated=False, **options):
     """A carrier that has been told to raise the demo's box by 8 cm, and where that should be."""
     start, size, grips = lift.lay_out(robot)
     carrier = Carrier(robot, Payload.box(mass, size), grips, squeeze=squeeze, dt=0.004)
-    scenery = functools.partial(lift.add_box, robot=robot)
-    simulation = sim.Simulation(robot, carrier, scenery=scenery, timestep=0.002, **options)
+    scenery = functools.partial(lift.add_box, robot=robot, mass=real)
+    driver = Navigator(carrier) if navigated else carrier
+    simulation = sim.Simulation(robot, driver, scenery=scenery, timestep=0.002, **options)
     carrier.pick_up(ObjectMotion(start))
     simulation.run(4, until=lambda _: carrier.stage in ("holding", "dropped"))
     raised = np.add(start, (0, 0, 0.08))
     carrier.follow(Route(simulation.time + np.array([0, 0.6]), [start, raised]))
     simulation.run(1)
-    return carrier, simulation, raised
+    return driver, simulation, raised
 
 
 def test_with_no_sensors_but_its_joints_it_lifts_a_box_and_puts_it_back(humanoid):
@@ -46,9 +66,8 @@ def test_with_no_sensors_but_its_joints_it_lifts_a_box_and_puts_it_back(humanoid
     assert box.xpos == pytest.approx(start, abs=0.01)
 
 
-def test_it_leans_back_so_that_robot_and_load_are_balanced_together(humanoid, monkeypatch):
-    monkeypatch.setattr(lift, "MASS", 10)
-    _, simulation, raised = lifting(humanoid, mass=10, squeeze=120, tracked="box")
+def test_it_leans_back_so_that_robot_and_load_are_balanced_together(humanoid):
+    _, simulation, raised = lifting(humanoid, mass=10, real=10, squeeze=120, tracked="box")
     recording = simulation.run(0.5)
     assert recording.com[-1, 0] == pytest.approx(-10 * raised[0] / humanoid.mass, abs=0.015)
     assert recording.zmp[-1, 0] == pytest.approx(0, abs=0.015)  # 5 cm, if it did not lean

@@ -68,6 +68,7 @@ class Bearer:
         body, low = body_of(self.walker), []
         for hand, point in points if body.senses.started else ():
             low += body.posture.low_point(body.senses, hand, Vec(*point.tolist()), True)
+        body.posture.arms_taken = bool(points)
         body.posture.stoop_for(low)
 
     def body(self, kinematics: Kinematics) -> Array:

@@ -71,7 +71,8 @@ class Porter:
         body: As given.
         stage: "idle", "fetching", "reaching", "closing", "lifting", "holding", "carrying",
             "placing", "lowering", "opening", "leaving" or "failed".
-        reason: Why it failed, in words. It has then let go, and dropped its orders.
+        reason: Why it last gave up its orders, in words. If it has "failed" it has also let go;
+            with no way to put a box down, it is still "holding".
         mass: Of the box that it last lifted, as it felt that, in kg.
     """
 
@@ -95,6 +96,7 @@ class Porter:
         self.stage, self.reason, self.mass = "idle", "", 0.0
         self._age = self._due = 0.0
         self._docking, self._dropped, self._size = False, 0, (0.0, 0.0, 0.0)
+        self._goal, self._left = 0j, False
 
     @property
     def dt(self) -> float:
@@ -110,7 +112,7 @@ class Porter:
     def status(self) -> NavigationStatus:
         """The navigator's. A failure is among its `shortfalls`."""
         status = self._navigator.status
-        if self.stage != "failed":
+        if not self.reason:
             return status
         failure = Shortfall("box", self._dropped, "orders", self.reason)
         return dataclasses.replace(status, held_back=True, shortfalls=(*status.shortfalls, failure))
@@ -177,10 +179,14 @@ class Porter:
         self.stage, self._age = stage, 0.0
 
     def _fail(self, reason: str) -> None:
-        self._navigator.cancel()
         self._clasp.release()
-        self.stage, self.reason, self._dropped = "failed", reason, len(self._orders)
+        self._give_up(reason, "failed")
+
+    def _give_up(self, reason: str, stage: str) -> None:
+        self._navigator.cancel()
+        self.reason, self._dropped = reason, len(self._orders)
         self._orders.clear()
+        self._begin(stage)
 
     def _advance(self) -> None:
         if self.stage in _HOLDING and self._clasp.is_empty():
@@ -262,6 +268,8 @@ class Porter:
             self._go(order, self._spot(order, 0), docking=True)
         elif status.journey == "unreachable" and order.size:
             self._fail(status.reason)
+        elif status.journey == "unreachable":
+            self._give_up(status.reason, "holding")
         elif status.journey == "arrived" and order.size:
             self._begin("reaching")
             self._clasp.begin(self._grip(order), order.size[1], _SETTINGS.clearance * self._leg)
@@ -304,12 +312,7 @@ class Porter:
         if self._clasp.weight() < _SETTINGS.resting * self.mass * self._biped.gravity:
             self._begin("opening")
         elif above < -2 * _SETTINGS.clearance * self._leg:
-            self.reason, self._dropped = (
-                "nothing bears the box where it was to go",
-                len(self._orders),
-            )
-            self._orders.clear()
-            self._begin("holding")
+            self._give_up("nothing bears the box where it was to go", "holding")
         else:
             self._clasp.hold_at(self._grip(order, above))
 

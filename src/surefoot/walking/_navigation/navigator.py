@@ -87,7 +87,7 @@ class Navigator:
             kinds = "a Walker or a Humanoid, or a Carrier"
             raise InputError(f"walker must be {kinds}, not {type(walker).__name__}")
         self._legs = legs
-        self.walker = walker
+        self.walker, self._legs = walker, legs
         self._biped = biped = biped_of(legs.robot)
         self._senses = body_of(legs).senses
         cruise = _SETTINGS.cruise * biped.com_height / biped.time_scale
@@ -251,7 +251,7 @@ class Navigator:
             margin = _SETTINGS.margin * self._biped.leg
             return plan_route(self._place, self._waypoints, centres, radii, margin)
 
-        height = self.walker._height_map
+        height = self._legs._height_map
         found = plan([], 0.0) if height is None else route_on_map(plan, height, self._biped)
         self._stale = False
         if isinstance(found, Polyline):
