@@ -9,7 +9,6 @@ class PlaySettings:
 
     gain: float = 1.5  # the rate at which the capture point's error decays
     sole_used: float = 0.88  # the share of its length and width that may bear the pressure
-    levelling: float = 5.0  # that at which a foot that is down is pressed flat
     settling: float = 1.0  # that at which the plan moves onto the feet
     easing: float = 0.5  # that at which the height found at the start gives way to the plan's
     ankle_reach: complex = 0.04 + 0.02j  # the error along and across a foot that needs no step
@@ -17,14 +16,12 @@ class PlaySettings:
     furthest_shift: float = 0.3  # of a foothold from the plan's
     widest: float = 0.95  # between the feet, unless the plan has them wider
     committed: float = 0.15  # before a landing, from when its foothold stays
-    alarm: float = 0.12  # the error of the capture point at which the clip is given up
+    alarm: float = 0.18  # the error of the capture point at which the clip is given up
     alarm_height: float = 0.2  # likewise of the CoM's height
-    alarm_tilt: float = 0.6  # rad, likewise of the base's attitude
     still: float = 0.03  # the CoM's speed below which a clip may start
     tidy: float = 0.04  # a foot that is further from its place in the stance first steps there
     tidy_turn: float = 0.15  # rad
     patience: float = 6.0  # for which it waits for a calm moment, when told to end
-    quickest_landing: float = 0.5  # of a foot that is put down to give up
     fall_height: float = 0.3  # of the CoM's standing height
     fall_tilt: float = 2.0  # rad
 
@@ -44,4 +41,30 @@ class PlaySettings:
     joint_rate: float = 20.0
 
 
-PLAY = PlaySettings()
+@dataclass(frozen=True)
+class RecoverySettings:
+    """Of the way from a clip that is given up to the gait."""
+
+    levelling: float = 5.0  # the rate at which a foot that is down is pressed flat
+    quickest: float = 0.5  # the time of a step
+    effort: float = 0.7  # the share of a leg's acceleration that it counts on
+    lift: float = 0.05
+    sinking: float = 0.02  # how far below the floor a foot aims, so as to be sure to touch
+    touching: float = 0.006
+    beyond: float = 1.15  # times the way to the capture point
+    outwards: float = 0.05  # and further by this, to the foot's own side
+    narrowest: float = 1.5  # times the least width
+    passing: float = 1.2  # in soles: how far ahead of the other a foot may start to cross
+    widest: float = 0.9
+    pause: float = 0.1  # on both feet, between steps
+    outside: float = 0.01  # how far the capture point leaves the feet before a step
+    height: float = 0.95  # of the CoM's standing height
+    rising: float = 2.0  # the rate at which it makes for that
+    easing: float = 1.0  # likewise for an upright stance
+    near: float = 0.6  # between feet that the gait may take in motion
+    near_turn: float = 1.0  # rad
+    flat: float = 0.15  # rad
+    longest: float = 12.0  # after which the gait takes over in any case
+
+
+PLAY, RECOVERY = PlaySettings(), RecoverySettings()

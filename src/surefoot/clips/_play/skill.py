@@ -6,7 +6,7 @@ from typing import Any
 from surefoot._geometry import facing, wrapped
 from surefoot.body import SIDES, Body, Senses, Shortfall, Skill, Targets
 from surefoot.clips._plan import TIME, Plan
-from surefoot.clips._play.landing import Landing
+from surefoot.clips._play.recovery import Recovery
 from surefoot.clips._play.settings import PLAY
 from surefoot.clips._play.table import clip_table
 from surefoot.clips._play.tracker import Tracker
@@ -30,9 +30,9 @@ class ClipSkill(Skill):
     def reset(self) -> None:
         self.waiting: Plan | None = None
         self._tracker: Tracker | None = None
-        self._landing: Landing | None = None
+        self._recovery: Recovery | None = None
         self._given_up: tuple[Shortfall, ...] = ()
-        self._lost = self._over = False
+        self._over = False
         self._ending: float | None = None  # s since it was told to end
 
     def ask(self, plan: Plan | None) -> None:
@@ -48,8 +48,8 @@ class ClipSkill(Skill):
                 body.wanted = self
 
     def enter(self, senses: Senses, targets: Targets) -> None:
-        self._tracker = self._landing = self._ending = None
-        self._lost = self._over = False
+        self._tracker = self._recovery = self._ending = None
+        self._over = False
         self._footsteps.enter(senses, targets)
         self.table = self._footsteps.table
         if self.waiting is not None:
@@ -73,7 +73,7 @@ class ClipSkill(Skill):
         if self._tracker is None:
             return self._footsteps.phase()
         swinging = self._tracker.swinging >= 0
-        return "recovery" if self._lost else "swing" if swinging else "double_support"
+        return "recovery" if self._recovery else "swing" if swinging else "double_support"
 
     def step_status(self) -> dict[str, Any]:
         """The `clip_time`, `stance` and `foothold` of a status."""
@@ -81,12 +81,13 @@ class ClipSkill(Skill):
         if tracker is None:
             return self._footsteps.step_status()
         first, last = tracker.plan.clip
-        playing = first <= tracker.knot <= last and not self._lost
+        if self._recovery is not None:
+            landing = self._recovery.landing
+            return {} if landing is None else _step(landing.side, landing.goal(), tracker.floor)
+        playing = first <= tracker.knot <= last
         fields: dict[str, Any] = {"clip_time": tracker.frame.time if playing else None}
         if tracker.swinging >= 0:
-            place = tracker.foothold() if self._landing is None else self._landing.goal()
-            fields["stance"] = SIDES[1 - tracker.swinging]
-            fields["foothold"] = (place.real, place.imag, tracker.floor)
+            fields |= _step(tracker.swinging, tracker.foothold(), tracker.floor)
         return fields
 
     def shortfalls(self, reason: str) -> tuple[Shortfall, ...]:
@@ -121,15 +122,15 @@ class ClipSkill(Skill):
         targets.abrupt = True
 
     def _follow(self, tracker: Tracker, senses: Senses, targets: Targets) -> None:
-        if not self._lost:
+        if self._recovery is None:
             targets.abrupt = targets.abrupt and tracker.knot == 1
             tracker.update(targets)
             self._over = tracker.is_over() or self._may_end(tracker)
             if tracker.is_lost():
                 self._give_up(tracker, senses)
-        if self._landing is not None:
-            self._landing.update(targets)
-            self._over = self._landing.is_over()
+        if self._recovery is not None:
+            self._recovery.update(targets)
+            self._over = self._recovery.over
 
     def _may_end(self, tracker: Tracker) -> bool:
         """At a calm moment or, if none comes, on any two flat feet."""
@@ -140,12 +141,16 @@ class ClipSkill(Skill):
         return bool(plan.calm[knot] or (late and not plan.bearings[knot].any()))
 
     def _give_up(self, tracker: Tracker, senses: Senses) -> None:
-        self._lost, self._over, side = True, True, tracker.swinging
-        if side >= 0:
-            self._landing = Landing(self._able, self._dt, senses, side, tracker.floor)
+        self._recovery = Recovery(
+            self._able, self._dt, senses, tracker.support, tracker.swinging, tracker.floor
+        )
         if left := _left_of(tracker.plan, int(tracker.knot)):
             reason = f"it gave the clip up at {tracker.frame.time:.2f} s, to keep its balance"
             self._given_up = (Shortfall("play", left, "s", reason),)
+
+
+def _step(side: int, place: complex, z: float) -> dict[str, Any]:
+    return {"stance": SIDES[1 - side], "foothold": (place.real, place.imag, z)}
 
 
 def _left_of(plan: Plan, knot: int) -> float:

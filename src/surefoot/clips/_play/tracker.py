@@ -13,6 +13,7 @@ from surefoot._geometry import Arriver, Follower, boxed, facing, shortened
 from surefoot.body import Bearing, FootTarget, Senses, Support, Targets, rectangle
 from surefoot.clips._plan import ATTITUDES, BASE, BEARINGS, SOLES, Plan
 from surefoot.clips._play.frame import Frame
+from surefoot.clips._play.landing import press_flat
 from surefoot.clips._play.settings import PLAY
 from surefoot.walking import Abilities
 
@@ -25,6 +26,7 @@ class Tracker:
         frame: The plan there.
         error: Of the capture point.
         swinging: The foot that is in the air, or −1.
+        support: What the feet cover.
         floor: The ground's height.
     """
 
@@ -35,7 +37,7 @@ class Tracker:
         frame.read(plan.at(self.knot))
         frame.origin = sum(senses.foot(side).place - frame.sole(side) for side in range(2)) / 2
         self.floor, rate = senses.ground, able.biped.frequency
-        self._support = Support([np.array(rectangle(PLAY.sole_used * able.biped.sole))] * 2)
+        self.support = Support([np.array(rectangle(PLAY.sole_used * able.biped.sole))] * 2)
         self._drift = 0j  # of the footholds to come, from the plan's
         self._offsets = [0j, 0j]  # likewise of the feet
         self._shift = Arriver(PLAY.committed / rate, able.swing_acceleration)
@@ -67,7 +69,9 @@ class Tracker:
             if side == self.swinging:
                 self._swing(side, targets.foot(side), side != before)
             else:
-                self._rest(side, targets.foot(side))
+                press_flat(self._biped, senses, side, self.floor, targets.foot(side))
+                if targets.foot(side).bearing != "sole":
+                    targets.foot(side).orientation = frame.attitude(ATTITUDES + 4 * side)
         self._rise.follow(0.0, 0.0, 0.0, senses.elapsed)
         rise, z = self._rise, self.floor + frame.z
         targets.com = (
@@ -99,8 +103,8 @@ class Tracker:
         frequency = math.sqrt(biped.gravity / frame.z)
         self.error = senses.com - frame.com - moved + (speed - frame.speed) / frequency
         pressure = frame.pressure + under + (1 + PLAY.gain) * self.error
-        self._support.update(senses, targets)
-        within = self._support.nearest(pressure)
+        self.support.update(senses, targets)
+        within = self.support.nearest(pressure)
         targets.pressure = (within.real, within.imag, self.floor)
         lever = senses.com - frame.com - pressure + frame.pressure
         return frame.sway + (biped.gravity + frame.lift) / frame.z * lever
@@ -146,17 +150,3 @@ class Tracker:
         goal = complex(max(goal.real, min(apart.real, 1.5 * biped.least_width)), goal.imag)
         goal = shortened(goal, max(abs(apart), PLAY.widest * biped.leg))
         self._drift = beside + (goal - apart) * outwards
-
-    def _rest(self, side: int, target: FootTarget) -> None:
-        """A foot that has landed askew or short of the ground is pressed onto it."""
-        pose, rate = self._senses.sole_pose(side), PLAY.levelling * self._biped.frequency
-        if target.bearing == "sole":
-            above = max(pose[2] - self.floor, 0.0)
-            target.slip = (0.0, 0.0, -rate * above, rate * pose[8], -rate * pose[5], 0.0)
-            return
-        along = self._biped.robot.feet[side].polygon[:, 0]
-        edge = along.max() if target.bearing == "toe" else along.min()
-        above = max(pose[2] + edge * pose[9] - self.floor, 0.0)
-        spin = -rate * pose[10] * self._senses.foot(side).axis
-        target.slip = (0.0, 0.0, -rate * above, spin.real, spin.imag, 0.0)
-        target.orientation = self.frame.attitude(ATTITUDES + 4 * side)
