@@ -78,7 +78,7 @@ class MendSettings:
     scuffing: float = 4.0  # for the square of a foot's speed over the ground as it leaves or lands
     stamping: float = 1.0  # likewise of its vertical speed
     slapping: float = 0.1  # and of its angular speed
-    sole_used: tuple[float, float] = (0.5, 0.3)  # shares of its length and width, for the ZMP
+    sole_used: tuple[float, float] = (0.45, 0.15)  # shares of its length and width, for the ZMP
     centring: tuple[float, float] = (2.0, 8.0)  # for the square of its distance from the middle
     tipping: float = 400.0  # and of its distance beyond the part used
     friction: float = 0.4

@@ -24,6 +24,12 @@ def press_flat(biped: Biped, senses: Senses, side: int, floor: float, target: Fo
     target.slip = (0.0, 0.0, -rate * above, spin.real, spin.imag, 0.0)
 
 
+def narrowest(biped: Biped, ahead: float) -> float:
+    """How far to its own side of the other a foot must land. Well ahead of it, it may cross."""
+    clear = max(abs(ahead) - RECOVERY.passing * biped.foot_length, 0.0)
+    return RECOVERY.narrowest * biped.least_width - clear
+
+
 class Landing:
     """The foot goes to where the capture point will be, as far as the leg reaches."""
 
@@ -67,7 +73,5 @@ class Landing:
         point = pressure + (away - pressure) * math.exp(senses.frequency * max(self._left, 0.0))
         outwards = facing(senses.heading) * (-1j if self.side else 1j)
         goal = point * RECOVERY.beyond / outwards + RECOVERY.outwards * biped.leg
-        # It may cross the other foot's line, once it is well ahead of that foot or behind it.
-        clear = max(abs(goal.imag) - RECOVERY.passing * biped.foot_length, 0.0)
-        goal = complex(max(goal.real, RECOVERY.narrowest * biped.least_width - clear), goal.imag)
+        goal = complex(max(goal.real, narrowest(biped, goal.imag)), goal.imag)
         return stance.place + shortened(goal, RECOVERY.widest * biped.leg) * outwards

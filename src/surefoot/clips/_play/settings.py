@@ -7,11 +7,11 @@ from dataclasses import dataclass
 class PlaySettings:
     """Of balance, and of the tasks that differ from the walk's."""
 
-    gain: float = 1.5  # the rate at which the capture point's error decays
+    gain: float = 2.0  # the rate at which the capture point's error decays
     sole_used: float = 0.88  # the share of its length and width that may bear the pressure
     settling: float = 1.0  # that at which the plan moves onto the feet
     easing: float = 0.5  # that at which the height found at the start gives way to the plan's
-    ankle_reach: complex = 0.04 + 0.02j  # the error along and across a foot that needs no step
+    ankle_reach: complex = 0.035 + 0.015j  # the error along and across a foot that needs no step
     stepping: float = 8.0  # the rate at which a foothold moves to take up the rest
     furthest_shift: float = 0.3  # of a foothold from the plan's
     widest: float = 0.95  # between the feet, unless the plan has them wider

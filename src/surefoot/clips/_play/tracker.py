@@ -13,7 +13,7 @@ from surefoot._geometry import Arriver, Follower, boxed, facing, shortened
 from surefoot.body import Bearing, FootTarget, Senses, Support, Targets, rectangle
 from surefoot.clips._plan import ATTITUDES, BASE, BEARINGS, SOLES, Plan
 from surefoot.clips._play.frame import Frame
-from surefoot.clips._play.landing import press_flat
+from surefoot.clips._play.landing import narrowest, press_flat
 from surefoot.clips._play.settings import PLAY
 from surefoot.walking import Abilities
 
@@ -147,6 +147,6 @@ class Tracker:
         outwards = facing(senses.heading) * (-1j if side else 1j)
         apart = (planned + beside - stance.place) / outwards
         goal = apart + shift / outwards
-        goal = complex(max(goal.real, min(apart.real, 1.5 * biped.least_width)), goal.imag)
+        goal = complex(max(goal.real, min(apart.real, narrowest(biped, goal.imag))), goal.imag)
         goal = shortened(goal, max(abs(apart), PLAY.widest * biped.leg))
         self._drift = beside + (goal - apart) * outwards
