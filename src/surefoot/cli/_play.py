@@ -15,6 +15,7 @@ from surefoot.errors import InputError
 
 if TYPE_CHECKING:
     from surefoot.clips import Clip
+    from surefoot.robot import Robot
     from surefoot.sim import Recording
     from surefoot.views import PlaySummary
 
@@ -60,6 +61,7 @@ def play(
         raise InputError("--check runs no simulation, so it takes neither --video nor --estimated")
 
     from surefoot.cli._film import check_video, film
+    from surefoot.robot import resolve
     from surefoot.views import Performance
 
     check_video(video)
@@ -68,7 +70,7 @@ def play(
         _options.output_folder(out)
         require_replaceable([*files.values(), video], overwrite)
     names = None if joints is None else [name.strip() for name in joints.split(",")]
-    loaded = _load(robot, clip, rate=rate, joints=names, start=start, end=end)
+    loaded = load_clip(resolve(robot), clip, rate=rate, joints=names, start=start, end=end)
     document = {"clip": clip, "start_s": loaded.start, "end_s": loaded.end}
     document["report"] = dataclasses.asdict(loaded.report)
     if not json:
@@ -94,14 +96,13 @@ def play(
         raise typer.Exit(_output.FAILED)
 
 
-def _load(robot: str, path: Path, **options: Any) -> "Clip":
+def load_clip(robot: "Robot", path: Path, **options: Any) -> "Clip":
+    """`Clip.load`, with its progress shown and its errors in terms of flags."""
     from surefoot.clips import Clip
-    from surefoot.robot import resolve
 
-    loaded = resolve(robot)
     try:
         with _output.progress("Mending the clip", None):
-            return Clip.load(path, loaded, **options)
+            return Clip.load(path, robot, **options)
     except InputError as error:
         raise InputError(re.sub(rf"`({'|'.join(options)})`", r"--\1", str(error))) from None
 

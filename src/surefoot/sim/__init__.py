@@ -30,6 +30,7 @@ from surefoot.sim._recording import with_scene as with_scene
 from surefoot.sim._scene import TERRAIN as TERRAIN
 from surefoot.sim._scene import Scene as Scene
 from surefoot.sim._scene import compile_quietly as compile_quietly
+from surefoot.sim._simulation import play_on as play_on
 from surefoot.sim._simulation import simulated_scene as simulated_scene
 from surefoot.sim._simulation import step_many as step_many
 from surefoot.sim._terrain import Profile as Profile

@@ -258,6 +258,14 @@ def step_many(simulation: Simulation, count: int) -> None:
                 break
 
 
+def play_on(simulation: Simulation) -> None:
+    """Let a run go on through a fall, whether that has ended it or is yet to."""
+    for loop in simulation._loops:
+        loop.falls = None
+    if simulation.outcome is Outcome.FELL:
+        simulation.outcome, simulation.reason = Outcome.COMPLETED, ""
+
+
 def simulated_scene(simulation: Simulation) -> Scene:
     """What its model was compiled from."""
     return simulation._scene
