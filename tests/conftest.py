@@ -3,7 +3,10 @@
 import functools
 import json
 import os
+import re
 import shutil
+import subprocess
+import unicodedata
 import warnings
 from pathlib import Path
 
@@ -141,3 +144,73 @@ def browser():
     flags = ["--enable-unsafe-swiftshader", *(f"--disable-{name}" for name in quiet)]
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program, args=flags)
+
+
+_ON_SCREEN = """() => {
+  document.querySelectorAll("details").forEach((each) => (each.open = true));
+  const all = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.clientWidth);
+  return {
+    cut: all("body *").filter((each) => each.getBoundingClientRect().right > innerWidth
+      || each.scrollWidth > each.clientWidth + 1).map((each) => each.outerHTML.slice(0, 99)),
+    scales: all("img").map((each) => each.clientWidth / each.naturalWidth),
+    plots: all(".plot").length,
+    words: [...document.querySelectorAll("h1, h2, p, pre, dt, dd, summary, td")]
+      .map((each) => each.textContent),
+  };
+}"""
+
+
+@pytest.fixture
+def open_page(browser):
+    """`open_page(path)` shows a report, paused and offline, on a phone unless told otherwise."""
+    contexts, problems = [], []
+
+    def show(path, *, before=None, **options):
+        phone = {"viewport": {"width": 390, "height": 800}, "reduced_motion": "reduce"}
+        contexts.append(browser.new_context(offline=True, **phone | options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(120_000)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("requestfailed", lambda request: problems.append(request.url))
+        if before:
+            before(page)
+        page.goto(Path(path).as_uri())
+        page.locator(".replay:not([data-state])").first.wait_for(state="detached")
+        return page
+
+    yield show
+    for context in contexts:
+        context.close()
+    assert not problems
+
+
+@pytest.fixture
+def printed(tmp_path):
+    """`printed(page)` is the path of the PDF that it prints on A4."""
+    if shutil.which("pdftotext") is None:
+        pytest.skip("install Poppler's tools to read printed pages")
+
+    def to_pdf(page):
+        page.pdf(path=tmp_path / "printed.pdf", format="A4")
+        return tmp_path / "printed.pdf"
+
+    return to_pdf
+
+
+@pytest.fixture
+def assert_nothing_lost(open_page, printed):
+    """On a phone and on paper. It returns the page, open in the browser."""
+
+    def check(path):
+        page = open_page(path)
+        command = ["pdftotext", "-raw", "-enc", "UTF-8", printed(page), "-"]
+        paper = subprocess.run(command, capture_output=True, check=True).stdout.decode()
+        paper = re.sub(r"[\s-]", "", unicodedata.normalize("NFKC", paper))
+        seen = page.evaluate(_ON_SCREEN)
+        assert not seen["cut"] and len(seen["scales"]) >= seen["plots"]
+        assert all(9 / 72 * 160 * scale >= 9 for scale in seen["scales"])  # px of a 9 pt letter
+        words = unicodedata.normalize("NFKC", " ".join(seen["words"])).replace("-", "").split()
+        assert len(words) > 30 and not [word for word in words if word not in paper]
+        return page
+
+    return check

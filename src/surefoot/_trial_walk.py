@@ -7,7 +7,7 @@ import numpy as np
 
 from surefoot.body import biped_of
 from surefoot.mechanics import rigid_body
-from surefoot.robot import Robot, TrialWalk, listed, solid_geoms, surface_points
+from surefoot.robot import Robot, TrialWalk, solid_geoms, surface_points
 from surefoot.sim import Recording, Simulation
 from surefoot.walking import Walker
 
@@ -127,7 +127,7 @@ def _cause(robot: Robot, run: Recording, rubbing: list[set[str]]) -> str:
     for lack, ticks in lacks.items():
         share = ticks.mean(axis=0) * in_legs
         names = [robot.joint_names[i] for i in np.flatnonzero(share > 0.7 * share.max())]
-        shares[f"{listed(names)} {lack}"] = float(share.max())
+        shares[f"{', '.join(names)} {lack}"] = float(share.max())
     for pair, count in Counter(pair for pairs in rubbing for pair in pairs).most_common(1):
         remedy = "shrink their collision shapes, or set `stance_width`"
         shares[f"{pair} struck each other ({remedy})"] = 2 * count / len(rubbing)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import surefoot as sf
-from surefoot import sim
+from surefoot import sim, views
 from surefoot.cli import main
 
 
@@ -23,6 +23,17 @@ def test_a_walk_prints_one_document_that_its_data_bears_out(tmp_path, capsys):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "estimated state" in page and f"{summary['distance_m']:.2f} m" in page
     assert page.count("<img") >= 6 and 'class="replay"' in page
+
+
+def test_the_path_of_a_walk_there_and_back_is_not_its_net_progress(humanoid):
+    body = sf.Humanoid(humanoid)
+    simulation = sim.Simulation(humanoid, body)
+    for speed in (0.3, -0.3):
+        body.set_velocity(forward=speed)
+        run = simulation.run(4)
+    summary, x = views.summarise(run), run.com[:, 0] - run.com[0, 0]
+    assert summary.distance_m == pytest.approx(2 * x.max() - x[-1], rel=0.12) and x.max() > 0.9
+    assert summary.displacement_m < 0.4
 
 
 def test_a_fall_exits_with_1_and_still_leaves_its_page(tmp_path, capsys, monkeypatch):

@@ -127,7 +127,7 @@ def test_the_command(plain, tmp_path, capsys):
     assert main(["check", "small", "--json"]) == 0
     document = json.loads(capsys.readouterr().out)
     assert document["mass"] == pytest.approx(3) and document["can_walk"] is True
-    assert set(document["findings"][0]) == {"severity", "code", "subject", "message"}
+    assert set(document["findings"][0]) == {"severity", "code", "subject", "message", "names"}
     assert np.shape(document["feet"][0]["polygon"]) == (4, 2)
 
 

@@ -67,7 +67,7 @@ def test_the_page_is_offline_and_names_stay_text(folder):
     page = Parsed((folder / "report.html").read_text(encoding="utf-8"))
     assert "script" not in page.tags and MARKUP in page.texts
     assert all(address.startswith("data:") for address in page.addresses)
-    assert page.tags.count("img") == 1 + 1 + 2 + 2  # outcomes, envelope, factors, traces
+    assert page.tags.count("img") == 2 * (1 + 1 + 2) + 3 * 2  # outcomes, envelope, factors; traces
     assert "evidence: simulation" in page.texts
     for path in (folder / "report-tables").iterdir():
         cells = [cell for row in table(folder, path.stem) for cell in row.values()]

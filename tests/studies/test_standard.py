@@ -1,6 +1,7 @@
 """`surefoot compare`, and its figures against the ledgers that they come from."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +30,11 @@ def test_the_command_gives_figures_and_replays_that_play_together(
     assert found["Torque, RMS at 0.5 m/s"]["still"]["n"] == 0  # it does not walk, so is not cheap
     assert found["CPU time for each second of walking"]["humanoid"]["value"] > 0
 
-    page = request.getfixturevalue("browser").new_page(reduced_motion="reduce")
-    page.goto(Path(document["page"]).as_uri())
+    page = request.getfixturevalue("assert_nothing_lost")(document["page"])
+    cd, folder, _, program, *words = shlex.split(page.locator("pre").last.inner_text())
+    assert (cd, Path(folder), program) == ("cd", Path.cwd(), "surefoot")
+    assert words[:4] == ["compare", "humanoid", "humanoid", policy] and "energy" in words
+    page.set_viewport_size({"width": 1100, "height": 700})
     page.locator(".replays").scroll_into_view_if_needed()
     page.wait_for_function("document.querySelectorAll('[data-state=drawn]').length == 2")
     left, right = (each.bounding_box() for each in page.locator("canvas").all())
@@ -77,7 +81,9 @@ def test_every_part_is_summed_up_from_its_trials(humanoid, tmp_path, monkeypatch
     pushes = np.array([each["conditions"]["push.impulse"] for each in results["pushes"].trials()])
     assert rows["Random pushes survived"] == ["40 of 40", f"{sum(pushes <= 45) // 2} of 40", "a"]
     assert f"tells them apart: {pushes[pushes > 45].min():.3g} N s" in " ".join(standings.scenes)
-    assert "a crashed or hung in 1 trials of model: why" in views.standings_page(standings).html()
+    assert (
+        "a crashed or hung in 1 trials of model: why" in views.standings_page(standings, "").html()
+    )
 
 
 def test_a_wrong_part_or_controller_is_named_before_any_trial(humanoid):

@@ -39,7 +39,7 @@ def test_users_text_stays_text_everywhere():
     parsed = Parsed(page.html())
     assert "script" not in parsed.tags
     assert parsed.texts.count(NAME) == 14
-    assert len(parsed.links) == 3 and all(link.startswith("data:") for link in parsed.links)
+    assert len(parsed.links) == 4 and all(link.startswith("data:") for link in parsed.links)
     assert base64.b64decode(parsed.links[-1].partition(",")[2]) == b"a,b"
 
 

@@ -1,5 +1,6 @@
 import io
 import pickle
+import subprocess
 
 import mujoco
 import numpy as np
@@ -25,37 +26,85 @@ def ball_drop(humanoid, statue):
     return sim.Simulation(humanoid, statue(humanoid), scenery=scenery, pose=(100, 50, 0)).run(0.5)
 
 
+def ball_rows(image):
+    """The row of each of the ball's pixels."""
+    red, green, blue = np.asarray(image.convert("RGB"), dtype=int).transpose(2, 0, 1)
+    return np.nonzero((red > green + 70) & (blue > green + 70))[0]
+
+
 def ball_height(image):
     """How far up the picture the ball is, from 0 to 1."""
-    red, green, blue = np.asarray(image.convert("RGB"), dtype=int).transpose(2, 0, 1)
-    rows, _ = np.nonzero((red > green + 70) & (blue > green + 70))
+    rows = ball_rows(image)
     assert len(rows) > 20
     return 1 - rows.mean() / image.height
 
 
-def test_the_replay_plays_offline_in_a_browser(ball_drop, browser, tmp_path):
-    report = views.Page("Replay")
-    report.replay(ball_drop)
-    context = browser.new_context(
-        offline=True, reduced_motion="reduce", viewport={"width": 700, "height": 700}
-    )
-    page, problems = context.new_page(), []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("requestfailed", lambda request: problems.append(request.url))
-    page.goto(report.save(tmp_path / "page.html").as_uri())
+@pytest.fixture(scope="module")
+def report(ball_drop, tmp_path_factory):
+    page = views.Page("Replay")
+    page.replay(ball_drop)
+    for _ in range(40):
+        page.text("A paragraph, to put the next replay out of sight.")
+    with page.folded("And folded"):
+        page.replay(ball_drop)
+    return page.save(tmp_path_factory.mktemp("replay") / "page.html")
+
+
+def picture(page):
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return Image.open(io.BytesIO(page.locator("canvas").first.screenshot()))
+
+
+def test_the_replay_plays_offline_in_a_browser(report, open_page):
+    page = open_page(report, viewport={"width": 800, "height": 700})
     page.wait_for_selector("figure[data-state=drawn]")
-
-    def seen():
-        return ball_height(Image.open(io.BytesIO(page.locator("canvas").screenshot())))
-
-    first = seen()
-    page.get_by_label("Time").fill("1")
+    first = ball_height(picture(page))
+    page.get_by_label("Time").first.fill("1")
     page.get_by_text("0.47 s").wait_for()
-    assert first > 0.65 and seen() < 0.35
+    assert first > 0.65 and ball_height(picture(page)) < 0.35
     page.get_by_role("button", name="Play").click()
     page.get_by_text("0.47 s").wait_for(state="detached")
-    assert not problems
-    context.close()
+
+
+def test_each_rate_keeps_to_the_clock_however_slow_the_frames(report, open_page):
+    page = open_page(report, before=lambda page: page.clock.install(time=0))
+    page.wait_for_selector("figure[data-state=drawn]")
+    page.clock.pause_at(3600)
+    for rate, milliseconds in (("1×", 300), ("½×", 600), ("⅒×", 3000)):
+        page.get_by_label("Time").first.fill("0")
+        page.get_by_label("Speed").first.select_option(label=rate)
+        page.get_by_role("button", name="Play").dispatch_event("click")
+        page.clock.fast_forward(16)
+        for _ in range(3):
+            page.clock.fast_forward(milliseconds // 3)
+        shown = float(page.locator("output").first.text_content().removesuffix(" s"))
+        assert shown == pytest.approx(0.3, abs=0.021)
+
+
+def test_two_fingers_zoom_the_replay_and_one_scrolls_the_page(report, open_page):
+    page = open_page(report, has_touch=True, is_mobile=True)
+    page.get_by_label("Time").first.fill("0.7")
+    box, session = page.locator("canvas").first.bounding_box(), page.context.new_cdp_session(page)
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def touch(*moments):
+        kinds = ["touchStart", *["touchMove"] * (len(moments) - 1), "touchEnd"]
+        for kind, fingers in zip(kinds, [*moments, []], strict=True):
+            points = [{"id": n, "x": x, "y": y + down} for n, down in enumerate(fingers)]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    before = len(ball_rows(picture(page)))
+    touch(*([-gap, gap] for gap in (120, 100, 80, 60)))
+    assert 0.2 < len(ball_rows(picture(page))) / before < 0.33  # the area, from twice as far
+    assert page.evaluate("[visualViewport.scale, scrollY]") == [1, 0]
+    touch(*([down] for down in (100, 60, 20, -20)))
+    page.wait_for_function("scrollY > 0")
+
+
+def test_replays_are_printed_whether_or_not_they_were_seen(report, open_page, printed, tmp_path):
+    subprocess.run(["pdftoppm", "-r", "40", "-png", printed(open_page(report)), tmp_path / "p"])
+    sheets = [Image.open(each) for each in sorted(tmp_path.glob("p-*.png"))]
+    assert len(sheets) > 1 and len(ball_rows(sheets[0])) > 20 and len(ball_rows(sheets[-1])) > 20
 
 
 @pytest.mark.parametrize("suffix", [".gif", ".mp4"])

@@ -12,7 +12,7 @@ from surefoot.errors import InputError
 from surefoot.robot import limbs_of
 
 if TYPE_CHECKING:
-    from surefoot.robot import Difference, ModelReport
+    from surefoot.robot import Difference, ModelReport, Remedy
 
 _STYLES = {"error": "bold red", "warning": "yellow", "info": "dim"}
 _MOST_OF_A_KIND, _MOST_MESHES = 8, 3
@@ -43,20 +43,24 @@ def check(
     It exits with 1 if the model has errors.
     """
     from surefoot.robot import check as check_model
+    from surefoot.robot import find_remedy
     from surefoot.views import check_page
 
     with _output.progress("Checking", None):
         report = check_model(robot, walk=walk)
+        remedy = find_remedy(robot, report, walk=walk)
         differences = None if against is None else _differences(report, against)
     page = None
     if out is not None or not json:
         page = _options.output_folder(out or _options.DEFAULT_OUT / "check") / "report.html"
         require_replaceable([page], overwrite)
-        check_page(report, differences, (robot, against or "")).save(page)
+        check_page(report, differences, (robot, against or ""), remedy).save(page)
     if json:
-        _output.print_json(_document(report, differences) | {"page": page})
+        mended = remedy and {"toml": remedy.toml, "can_walk": remedy.report.can_walk}
+        _output.print_json(_document(report, differences) | {"remedy": mended, "page": page})
     else:
         _print(report, differences, (robot, against or ""))
+        _conclude(report, remedy)
         _output.print_path("Page", page)
     if report.errors:
         raise typer.Exit(_output.FAILED)
@@ -104,13 +108,12 @@ def _print(
     from rich.padding import Padding
     from rich.text import Text
 
-    from surefoot.views import counted, summary_rows, verdict
+    from surefoot.views import by_kind, counted, summary_rows
 
     console = _output.console()
     console.print(f"{report.name} ({report.format})", style="bold")
     _output.print_table(summary_rows(report).items())
-    for severity, code in dict.fromkeys((each.severity, each.code) for each in report.findings):
-        alike = [each for each in report.findings if (each.severity, each.code) == (severity, code)]
+    for (severity, code), alike in by_kind(report.findings).items():
         most = _MOST_MESHES if code == "missing-mesh" else _MOST_OF_A_KIND
         shown = alike if severity == "error" else alike[:most]
         console.print(f"\n{severity}: {code}", style=_STYLES[severity])
@@ -122,4 +125,17 @@ def _print(
     if differences:
         header = ["Of", "What", *(Path(name).name for name in names)]
         _output.print_table(map(dataclasses.astuple, differences), header=header)
+
+
+def _conclude(report: "ModelReport", remedy: "Remedy | None") -> None:
+    """The verdict comes last, where a terminal leaves it in sight."""
+    from surefoot.robot import causes
+    from surefoot.views import remedy_words, verdict
+
+    console = _output.console()
     console.print(f"\n{verdict(report)}", style="bold")
+    for cause in causes(report)[:1]:
+        console.print(str(cause))
+    if remedy is not None:
+        console.print(f"\n{remedy_words(remedy)} Save them as a .toml file, and check that:\n")
+        console.print(remedy.toml, soft_wrap=True)

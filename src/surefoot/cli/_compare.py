@@ -1,5 +1,6 @@
 """`surefoot compare`: run controllers through the standard trials, and write one page."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -60,9 +61,13 @@ def compare(
         name: run_with_progress(study, out / name, jobs, scheduler, label=f"{name}: ")
         for name, study in declared.items()
     }
+    words = ["surefoot", "compare", robot, *controllers, "--repeats", str(repeats)]
+    words += ["--seed", str(seed), "--out", str(out), *["--estimated"] * estimated]
+    words += ["--only", only] if only else []
+    command = f"cd {shlex.quote(str(Path.cwd()))} && {shlex.join(words)}"
     with _output.progress("Replaying and drawing", None):
         standings = studies.Standings(results)
-        views.standings_page(standings).save(page)
+        views.standings_page(standings, command).save(page)
     if json:
         figures = [
             vars(each) | {"values": {n: found._asdict() for n, found in each.values.items()}}

@@ -19,7 +19,10 @@ _REPLAY = "With --replay"
 
 def study(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A study file; with --replay, a study's folder.")
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A study file; with --resume or --replay, a study's folder."
+        ),
     ],
     out: Annotated[
         Path | None,
@@ -39,6 +42,13 @@ def study(
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Check the file and count its trials; run none.")
+    ] = False,
+    resume: Annotated[
+        bool,
+        typer.Option(
+            "--resume",
+            help="Run the trials that a study's folder lacks. This runs the code that it names.",
+        ),
     ] = False,
     replay: Annotated[
         int | None,
@@ -76,6 +86,7 @@ def study(
         from surefoot.cli._study_replay import Extras, replay_trial
 
         _refuse("has no use with --replay", jobs=jobs, scheduler=scheduler, check=check or None)
+        _refuse("has no use with --replay", resume=resume or None)
         _refuse("needs --compare", columns=None if compare else columns)
         folder = out if out and file.is_file() else file
         replay_trial(
@@ -83,8 +94,16 @@ def study(
         )
         return
     _refuse("needs --replay ID", video=video, csv=csv, compare=compare, columns=columns)
+    if resume:
+        from surefoot.studies import Results, declared_again
+
+        _refuse("has no use with --resume", out=out, check=check or None)
+        folder = file.resolve()
+        with declared_again(Results(folder), robot) as declared:
+            _summarise(run_with_progress(declared, folder, jobs, scheduler), json)
+        return
     if file.is_dir():
-        raise InputError(f"{file} is a folder. Give a study file, or add --replay ID")
+        raise InputError(f"{file} is a folder. Give a study file, or add --replay ID or --resume")
     from surefoot.robot import naming
     from surefoot.studies import Study, locate_robot, read_toml
 

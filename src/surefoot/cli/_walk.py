@@ -83,23 +83,25 @@ def walk(
     require_replaceable([*files.values(), video], overwrite)
     recording = _run(simulation, seconds)
     recording.save(files["data"])
-    orders = _orders(speed, left, turn, seconds, terrain)
+    named = body if isinstance(walker, Policy) else body.lower()
+    orders = f"{_orders(speed, left, turn, seconds, terrain)} Controller: {named}."
+    shortfalls = () if recording.failed else walker.status.shortfalls
+    cautions = [f"Held back: {each}." for each in shortfalls]
+    velocity = {"speed": speed, "left": left, "turn": turn}
     with _output.progress("Drawing the page", None):
-        walk_page(loaded, recording, simulation.terrain, speed=speed, orders=orders).save(
-            files["page"]
-        )
+        walk_page(
+            loaded, recording, simulation.terrain, orders=orders, cautions=cautions, **velocity
+        ).save(files["page"])
     if video is not None:
         files["video"] = film(recording, video)
     summary = summarise(recording)
     if json:
-        asked = {"speed": speed, "left": left, "turn": turn, "seconds": seconds}
-        named = body if isinstance(walker, Policy) else body.lower()
-        asked |= {"terrain": terrain, "seed": seed, "body": named}  # type: ignore[dict-item]
+        asked = {**velocity, "seconds": seconds, "terrain": terrain, "seed": seed, "body": named}
         _output.print_json({**dataclasses.asdict(summary), "command": asked, **files})
     else:
         _print_summary(summary, orders, files)
-        for shortfall in walker.status.shortfalls if isinstance(walker, Policy) else ():
-            _output.console().print(f"Held back: {shortfall}.", style="yellow")
+        for text in cautions:
+            _output.console().print(text, style="yellow")
     if recording.failed:
         raise typer.Exit(_output.FAILED)
 
@@ -116,9 +118,9 @@ def _run(simulation: "Simulation", seconds: float) -> "Recording":
 
 
 def _orders(speed: float, left: float, turn: float, seconds: float, terrain: str) -> str:
-    parts = [f"{speed:g} m/s"]
-    parts += [f"{left:g} m/s to the left"] if left else []
-    parts += [f"turning at {turn:g} rad/s"] if turn else []
+    parts = [f"{speed:g} m/s forward"]
+    parts += [f"{abs(left):g} m/s to the {'left' if left > 0 else 'right'}"] if left else []
+    parts += [f"turning {'left' if turn > 0 else 'right'} at {abs(turn):g} rad/s"] if turn else []
     return f"Told to walk at {', '.join(parts)} for {seconds:g} s; ground: {terrain}."
 
 
@@ -126,6 +128,7 @@ def _print_summary(summary: "WalkSummary", orders: str, files: dict[str, Path]) 
     console = _output.console()
     console.print(f"{summary.robot}: {orders}", style="bold")
     _output.print_table([*summary.facts().items(), ("State used", summary.state)])
+    console.print(summary.averaging(), style="dim")
     if summary.reason:
         what = "It fell" if summary.falls else "The simulation failed"
         console.print(f"{what} at {summary.seconds:.2f} s: {summary.reason}.", style="bold red")

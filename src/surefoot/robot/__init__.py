@@ -11,6 +11,9 @@ from surefoot.robot._robot import Robot
 # isort: split
 # For Surefoot's other packages. What is not in `__all__` is not public.
 from surefoot.robot._builtin.humanoids import BUILT_IN_ROBOTS as BUILT_IN_ROBOTS
+from surefoot.robot._check.remedy import Remedy as Remedy
+from surefoot.robot._check.remedy import causes as causes
+from surefoot.robot._check.remedy import find_remedy as find_remedy
 from surefoot.robot._findings import listed as listed
 from surefoot.robot._parts import Limbs as Limbs
 from surefoot.robot._read.actuators import tendon_gears as tendon_gears

@@ -1,7 +1,7 @@
 """What was noticed, assumed or repaired while reading a robot's file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from surefoot.errors import InputError
@@ -20,12 +20,14 @@ class Finding:
         code: The kind of finding, such as "impossible-inertia". docs/check.md lists them.
         subject: The link, joint, mesh or robot concerned.
         message: The numbers, and what to do about them.
+        names: All that it concerns. Where they are many, `subject` gives only the first few.
     """
 
     severity: Severity
     code: str
     subject: str
     message: str
+    names: tuple[str, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.message}"
@@ -51,13 +53,20 @@ class Findings:
         self._all: dict[Finding, None] = {}
         self.blocking: list[Finding] = []
 
-    def add(self, severity: Severity, code: str, subject: str, message: str) -> None:
-        self._all[Finding(severity=severity, code=code, subject=subject, message=message)] = None
+    def add(
+        self, severity: Severity, code: str, subject: str | Iterable[str], message: str
+    ) -> Finding:
+        """`subject` is one name, or several."""
+        names = (subject,) if isinstance(subject, str) else tuple(subject)
+        finding = Finding(
+            severity=severity, code=code, subject=listed(names), message=message, names=names
+        )
+        self._all[finding] = None
+        return finding
 
     def block(self, code: str, subject: str, message: str) -> None:
         """Record an error after which no faithful model can be built."""
-        self.add("error", code, subject, message)
-        self.blocking.append(Finding(severity="error", code=code, subject=subject, message=message))
+        self.blocking.append(self.add("error", code, subject, message))
 
     def refuse_if_blocked(self) -> None:
         if self.blocking and not self._carry_on:

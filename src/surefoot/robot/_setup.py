@@ -7,7 +7,7 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot._geometry import quaternion_of
-from surefoot.robot._findings import Findings, listed
+from surefoot.robot._findings import Findings
 from surefoot.robot._overrides import Overrides
 from surefoot.robot._parts import Foot, Hand, Limbs
 from surefoot.robot._read.collisions import overlapping_by_construction
@@ -124,7 +124,7 @@ def _recognise(
     if not solid:
         return result
     message = "a foot has no collision shapes, so its visual ones stand in. Add some."
-    findings.add("warning", "assumed-sole", listed(solid), message)
+    findings.add("warning", "assumed-sole", solid, message)
     return attempt(Fittings(solid=tuple(solid)))
 
 

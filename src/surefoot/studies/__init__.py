@@ -27,6 +27,8 @@ from surefoot.studies._measured.fit_file import fit_declared as fit_declared
 from surefoot.studies._measured.fit_file import log_format as log_format
 from surefoot.studies._measured.signals import RESOLUTION as RESOLUTION
 from surefoot.studies._run.job import environment as environment
+from surefoot.studies._run.replay import importable as importable
+from surefoot.studies._run.resume import declared_again as declared_again
 from surefoot.studies._run.run_study import check_controllers as check_controllers
 from surefoot.studies._spec.conditions import NAMED as NAMED
 from surefoot.studies._spec.conditions import fields as fields

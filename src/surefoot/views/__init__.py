@@ -12,8 +12,10 @@ from surefoot.views._video.film import write_video
 from surefoot.views._live.server import serve as serve
 from surefoot.views._live.session import Session as Session
 from surefoot.views._plots import smoothed as smoothed
+from surefoot.views._report.check import by_kind as by_kind
 from surefoot.views._report.check import check_page as check_page
 from surefoot.views._report.check import counted as counted
+from surefoot.views._report.check import remedy_words as remedy_words
 from surefoot.views._report.check import summary_rows as summary_rows
 from surefoot.views._report.check import verdict as verdict
 from surefoot.views._report.clip import Performance as Performance
@@ -27,9 +29,9 @@ from surefoot.views._report.study_report import StudyReport as StudyReport
 from surefoot.views._report.study_standings import figure_rows as figure_rows
 from surefoot.views._report.study_standings import standings_cautions as standings_cautions
 from surefoot.views._report.study_standings import standings_page as standings_page
-from surefoot.views._report.walk import WalkSummary as WalkSummary
-from surefoot.views._report.walk import summarise as summarise
 from surefoot.views._report.walk import walk_page as walk_page
+from surefoot.views._report.walk_figures import WalkSummary as WalkSummary
+from surefoot.views._report.walk_figures import summarise as summarise
 from surefoot.views._video.film import check_filming as check_filming
 
 __all__ = [

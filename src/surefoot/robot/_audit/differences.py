@@ -51,7 +51,7 @@ def audit(
             f"its {quantity} is not as MuJoCo reads the file: for {name}, {_shown(second)} here "
             f"and {_shown(first)} there. The file uses something that Surefoot does not keep."
         )
-        findings.add("warning", "differs-from-mujoco", listed(case[0] for case in cases), message)
+        findings.add("warning", "differs-from-mujoco", [case[0] for case in cases], message)
 
 
 def _compile(file: Path, tidied: str) -> mujoco.MjModel:

@@ -5,7 +5,7 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot._geometry import norm
-from surefoot.robot._findings import Findings, listed
+from surefoot.robot._findings import Findings
 from surefoot.robot._read.couplings import equality_bodies
 from surefoot.robot._read.inertia import TRACE
 from surefoot.robot._read.spec_builder import SpecBuilder
@@ -76,17 +76,17 @@ def check_inertials(tree: Tree, incomplete: set[str], findings: Findings) -> Non
             f"{np.sqrt(spread / max(model.body_mass[body], TRACE)):.2g} m from its centre, in a "
             f"part {across:.2g} m across. Check the units, which are kg m², and for placeholders."
         )
-        names = listed(tree.name(body) for _, body, _ in oversized)
+        names = [tree.name(body) for _, body, _ in oversized]
         findings.add("warning", "oversized-inertia", names, message)
 
 
 def check_poses(builder: SpecBuilder, model: mujoco.MjModel, findings: Findings) -> None:
     if outside := _out_of_range(model, model.qpos0):
         message = "the zero pose is outside these joints' ranges. The stance is within them."
-        findings.add("info", "pose-out-of-range", listed(outside), message)
+        findings.add("info", "pose-out-of-range", outside, message)
     for name, pose in builder.poses.items():
         if len(pose) == model.nq and (outside := _out_of_range(model, pose)):
-            details = listed(f"{joint} by {excess:.3g}" for joint, excess in outside.items())
+            details = ", ".join(f"{joint} by {excess:.3g}" for joint, excess in outside.items())
             message = f"this keyframe is out of range: {details}. Move it, or widen the ranges."
             findings.add("warning", "pose-out-of-range", name, message)
 
@@ -116,7 +116,7 @@ def check_transmissions(robot: Robot, findings: Findings) -> None:
                 if by_tendon
                 else ("closed-loop", "it closes a loop")
             )
-            findings.add("info", code, names[0], f"{how} with {listed(names[1:])}.")
+            findings.add("info", code, names[0], f"{how} with {', '.join(names[1:])}.")
     if (gap := np.abs(poser.equality_errors()).max(initial=0)) > 1e-3:
         message = (
             f"a loop or coupling stays open by {gap:.3g} m or rad in the stance, within the "
@@ -127,4 +127,4 @@ def check_transmissions(robot: Robot, findings: Findings) -> None:
     loose = dict.fromkeys(model.joint(j).name for j in model.dof_jntid[loose_dofs(poser, driven)])
     if loose:
         message = "no motor, loop or coupling determines these joints: they spring or swing freely."
-        findings.add("info", "passive-joint", listed(loose), message)
+        findings.add("info", "passive-joint", loose, message)

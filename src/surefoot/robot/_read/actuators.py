@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.robot._findings import Findings, listed
+from surefoot.robot._findings import Findings
 
 _Limited, _Trn, _Gain, _Input = (
     mujoco.mjtLimited,
@@ -181,7 +181,7 @@ def _tendon_pull(model: mujoco.MjModel, tendon: int, pulls: list[tuple[float, Ar
 def _driven_by(model: mujoco.MjModel, tendon: int, findings: Findings) -> dict[int, float]:
     gears = tendon_gears(model, tendon)
     if len(gears) > 1:
-        names = listed(model.joint(joint).name for joint in gears)
+        names = ", ".join(model.joint(joint).name for joint in gears)
         message = f"it drives {names} together. Each is given a motor of its own."
         findings.add("warning", "tendon-drive", model.tendon(tendon).name, message)
     return {joint: gears[joint] for joint in gears.keys() - _followers(model)} or gears
@@ -249,13 +249,13 @@ def _report(
 ) -> None:
     if off:
         message = "the file switches these actuators off, so they are left out."
-        findings.add("info" if drives.torques else "warning", "switched-off", listed(off), message)
+        findings.add("info" if drives.torques else "warning", "switched-off", off, message)
     if replaced:
         message = (
             "these become torque motors as strong as they are at rest. Their servo gains, lags "
             "and losses are not kept."
         )
-        findings.add("info", "replaced-actuator", listed(replaced), message)
+        findings.add("info", "replaced-actuator", replaced, message)
     for joint, (lower, upper) in drives.torques.items():
         if not math.isclose(-lower, upper, rel_tol=1e-6):
             message = (

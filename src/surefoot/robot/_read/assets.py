@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from surefoot.errors import InputError
-from surefoot.robot._findings import Findings, Severity, listed
+from surefoot.robot._findings import Findings, Severity
 from surefoot.robot._read.file_search import locate
 from surefoot.robot._read.mesh_files import mujoco_reads, read_mesh, states_another_up_axis
 from surefoot.robot._read.ros_packages import Packages
@@ -99,7 +99,7 @@ class Assets:
         if shapes:
             what = "applied" if fits else "ignored, as the links' masses show that its maker did"
             message = f"the meshes' up axis is {what}. To change that, set `mesh_up_axis`."
-            meshes = listed(dict.fromkeys(geom.meshname for geom, _, _ in shapes), most=2)
+            meshes = dict.fromkeys(geom.meshname for geom, _, _ in shapes)
             self.findings.add("info", "guess", meshes, message)
         return fits
 
@@ -161,7 +161,7 @@ class Assets:
                 self.lost[body.name].append(file)
         if geoms:
             loss = "collide" if any(map(collides, geoms)) else "show"
-            bodies = listed(dict.fromkeys(geom.parent.name for geom in geoms))
+            bodies = dict.fromkeys(geom.parent.name for geom in geoms)
             message = f"{what}, so that shape does not {loss}. {remedy}"
             self.findings.add("warning", "missing-mesh", bodies, message)
         for element in (*geoms, mesh):

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
-from surefoot.robot._findings import Findings, listed
+from surefoot.robot._findings import Findings
 from surefoot.robot._read.assets import collides
 from surefoot.robot._recognise.tree import Tree
 
@@ -75,7 +75,7 @@ def overlapping_by_construction(
     names += base_and_first_links(tree) if fixed else []
     if names:
         message = f"{len(names)} pair(s) of links overlap by construction, and do not collide."
-        subject = listed((" and ".join(pair) for pair in names), most=2)
+        subject = [" and ".join(pair) for pair in names]
         findings.add("info", "excluded-collisions", subject, message)
     return tuple(names)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import mujoco
 import numpy as np
 
-from surefoot.robot._findings import Findings, listed
+from surefoot.robot._findings import Findings
 from surefoot.robot._read.actuators import tendon_gears
 from surefoot.robot._read.xml import unused_name
 
@@ -49,7 +49,7 @@ def couple_tight_tendons(spec: mujoco.MjSpec, model: mujoco.MjModel, findings: F
             f"a tendon's range of {lower:g} to {upper:g} ties these joints together. It is taken "
             "as a coupling without play."
         )
-        findings.add("info", "tendon-coupling", listed(names), message)
+        findings.add("info", "tendon-coupling", names, message)
 
 
 def equality_bodies(model: mujoco.MjModel, index: int) -> list[int]:
@@ -92,5 +92,5 @@ def soft_under_load(
             f'would sag. It is made rigid, with solref="{_SOLREF[0]} 1" and solimp="{_SOLIMP[0]} '
             f'{_SOLIMP[1]}". Write those in the file, for other simulations to agree.'
         )
-        findings.add("warning", "soft-loop", listed(names), message)
+        findings.add("warning", "soft-loop", names, message)
     return tuple(soft)

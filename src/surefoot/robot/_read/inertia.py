@@ -7,7 +7,7 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot._geometry import matrix_of, quaternion_of
-from surefoot.robot._findings import Findings, Refusal, listed
+from surefoot.robot._findings import Findings, Refusal
 
 TRACE = 1e-14
 """kg and kg m². MuJoCo refuses a moving body with less than 1e-15 of either."""
@@ -119,7 +119,7 @@ def admit_massless_links(spec: mujoco.MjSpec, findings: Findings) -> None:
     ends = [body.name for body in massless if not body.bodies]
     if between := [body.name for body in massless if body.bodies]:
         message = "these moving links have no mass, and are taken for parts of compound joints."
-        findings.add("info", "massless-link", listed(between), message)
+        findings.add("info", "massless-link", between, message)
     for name in ends:
         message = "it moves but has no mass, and carries none. Give it an inertial."
         findings.add("warning", "massless-link", name, message)

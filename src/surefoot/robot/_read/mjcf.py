@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from surefoot.errors import InputError
-from surefoot.robot._findings import Findings, listed
+from surefoot.robot._findings import Findings
 from surefoot.robot._read.file_search import locate
 from surefoot.robot._read.xml import (
     MAX_ELEMENTS,
@@ -236,6 +236,6 @@ def _free_virtual_joints(top: Element, root: Element, findings: Findings) -> boo
     for keyframes in root.findall("keyframe"):
         root.remove(keyframes)
     SubElement(top, "freejoint")
-    message = f"the joints {listed(names, most=6)} stand in for a free base, and became one."
+    message = f"the joints {', '.join(map(str, names))} stand in for a free base, and became one."
     findings.add("info", "free-base", top.get("name", "the root"), message)
     return True

@@ -7,7 +7,7 @@ import mujoco
 
 from surefoot._arguments import unknown_name
 from surefoot.mechanics.spatial import GRAVITY
-from surefoot.robot._findings import Findings, listed
+from surefoot.robot._findings import Findings
 from surefoot.robot._overrides import Overrides
 
 _Limited = mujoco.mjtLimited
@@ -83,14 +83,14 @@ def _report_assumptions(
         findings.add(
             "info",
             "assumed-rotor-inertia",
-            listed(assumed, most=2),
+            assumed,
             f"the file gives no rotor inertia, so {min(assumed.values()):.2g} to "
             f"{max(assumed.values()):.2g} kg m² is assumed, in proportion to the torque limits. "
             "Set `rotor_inertia` where you know better.",
         )
     if free := [m.joint for m in motors if m.torque_limit == stated[m.joint] == math.inf]:
         message = "the file gives no torque limit, so none applies. Set `torque_limits`."
-        findings.add("warning", "no-torque-limit", listed(free), message)
+        findings.add("warning", "no-torque-limit", free, message)
 
 
 def add_motors(spec: mujoco.MjSpec, motors: tuple[Motor, ...]) -> None:

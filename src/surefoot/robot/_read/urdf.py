@@ -35,8 +35,8 @@ def convert_urdf(robot: Element, findings: Findings) -> tuple[Element, Limits, L
         findings.block(
             "link-cycle",
             cycle[0],
-            f"the joints form a cycle, so these links have no root: {listed(cycle)}. URDF is a "
-            "tree: remove one joint, and close the loop with an MJCF equality.",
+            f"the joints form a cycle, so these links have no root: {listed(cycle, most=40)}. URDF "
+            "is a tree: remove one joint, and close the loop with an MJCF equality.",
         )
     writer.write_couplings()
     for loop in (child for child in robot if child.tag in _LOOP_TAGS):

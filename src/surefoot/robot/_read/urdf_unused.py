@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from surefoot.robot._findings import Findings, Severity, listed
+from surefoot.robot._findings import Findings, Severity
 
 _USED = {
     "link": ("name type", "inertial collision"),
@@ -58,7 +58,7 @@ def report_unused(robot: Element, loop_tags: tuple[str, ...], findings: Findings
                 owners[kind].append(part.get("name") or part.get("reference") or f"<{part.tag}>")
     for (severity, what), names in owners.items():
         message = f"{what} is not used. {_REMEDIES.get(what, _DEFAULT_REMEDY)}"
-        findings.add(severity, "unused", listed(dict.fromkeys(names), most=3), message)
+        findings.add(severity, "unused", dict.fromkeys(names), message)
 
 
 def _of_part(part: Element) -> Unused:

@@ -5,7 +5,6 @@ import json
 import mujoco
 import numpy as np
 
-from surefoot.robot._findings import listed
 from surefoot.robot._overrides import Overrides
 from surefoot.robot._recognise.layout import Layout
 from surefoot.robot._recognise.legs import FoundLeg
@@ -69,8 +68,8 @@ def _leg_fault(layout: Layout, poser: Poser) -> str:
     moving = model.dof_jntid[loose_dofs(poser, layout.driven)]
     if loose := [model.joint(joint).name for joint in joints if joint in moving]:
         return (
-            f"its legs bend at joints that no motor determines ({listed(loose)}), whether sprung "
-            "or free, and the walker needs legs that its motors hold rigid "
+            f"its legs bend at joints that no motor determines ({', '.join(loose)}), whether "
+            "sprung or free, and the walker needs legs that its motors hold rigid "
             f"({_locking(layout, moving)})"
         )
     fewest = min(len(poser.dofs(tree.joints(*leg.chain))) for leg in layout.legs)
@@ -113,7 +112,7 @@ def _knee_fault(layout: Layout, poser: Poser) -> str:
     if not knees or not set(knees) <= layout.driven or max(bends) > _LEAST_BEND:
         return ""
     return (
-        f"its knees ({listed(model.joint(knee).name for knee in knees)}) cannot bend while it "
+        f"its knees ({', '.join(model.joint(knee).name for knee in knees)}) cannot bend while it "
         "stands upright on flat soles (check the ranges of its hips, knees and ankles)"
     )
 

@@ -145,13 +145,19 @@ def _source(origin: StoredStudy, label: str, use: str, function: Factory | None)
         return PolicyAt(name, origin.folder.resolve() / folder.CODE / name)
     module, name = split_name(use)
     if label in manifest["functions"]:
-        if module == "__main__" or "<" in name:
+        if not importable(use):
             raise InputError(
                 f"the controller {label!r} was given as a Python function that cannot be imported. "
                 "Replay it from Python, with controller="
             )
         _warn(f"{label!r} was given as a Python function: {use} is run as it is now, unchecked")
     return manifest["modules"].get(use, module), name
+
+
+def importable(use: str) -> bool:
+    """Whether a function that was given in Python can be found again by that name."""
+    module, name = split_name(use)
+    return module != "__main__" and "<" not in name
 
 
 def _sources(origin: StoredStudy) -> Sources:

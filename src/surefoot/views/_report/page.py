@@ -19,11 +19,15 @@ from surefoot._arguments import unknown_name
 from surefoot._saving import write_whole
 from surefoot.errors import InputError
 from surefoot.views import _style
+from surefoot.views._report.narrow import narrowed
 
 if TYPE_CHECKING:
     from surefoot.sim import Recording
 
 _TONES = ("info", "good", "warning", "bad")
+_TABLE_WIDTHS = (24, 28, 34, 42, 50, 58, 66, 80)  # em; page.css has a rule for each
+_LETTER, _PADDING = 0.54, 1.0  # em of a table's letter, and round each cell
+_LINE = 20  # letters; a column of prose may be wrapped to this
 
 
 class Page:
@@ -73,7 +77,14 @@ class Page:
             raise InputError(f"each row of this table needs {len(header)} cells, like its header")
         numeric = [all(map(_looks_numeric, column)) for column in zip(*cells, strict=True)]
         numeric = numeric or [False] * len(header)
-        self._add("table", header=list(header), rows=cells, numeric=numeric, caption=caption)
+        self._add(
+            "table",
+            header=list(header),
+            rows=cells,
+            numeric=numeric,
+            caption=caption,
+            needs=_width_needed(header, cells, numeric),
+        )
 
     @contextmanager
     def plot(
@@ -89,17 +100,17 @@ class Page:
         """Add a plot in the common style: `with page.plot("Speed") as axes: axes.plot(t, v)`.
 
         Sizes are in inches. `options` go to Matplotlib's `Figure.subplots`, whose axes it yields.
-        Labels are plain text, without Matplotlib's dollar-sign mathematics.
+        Labels are plain text, without Matplotlib's dollar-sign mathematics. A phone is shown a copy
+        with the panels in one column.
         """
         with _style.styled_figure(height, width) as figure:
             yield figure.subplots(rows, columns, **options)
-            self.figure(figure, caption=caption)
+            picture = _picture(figure)
+            self._add("images", pictures=[picture], narrow=_picture(narrowed(figure)), text=caption)
 
     def figure(self, figure: Figure, *, caption: str = "") -> None:
-        """Add a finished Matplotlib figure."""
-        image, inches = _style.png(figure)
-        share = min(100, round(100 * inches / _style.WIDTH))
-        self._add("image", source=_uri("image/png", image), text=caption, share=share)
+        """Add a finished Matplotlib figure. On a screen too narrow to read it, it scrolls."""
+        add_figures(self, [figure], caption)
 
     def download(self, filename: str, content: str | bytes) -> None:
         """Add a link that saves `content`, which the page carries within it."""
@@ -131,7 +142,9 @@ class Page:
     def html(self) -> str:
         """The whole page."""
         template = _environment().get_template("page.html")
-        return template.render(page=self, blocks=self._blocks, version=surefoot.__version__)
+        return template.render(
+            page=self, blocks=self._blocks, version=surefoot.__version__, widths=_TABLE_WIDTHS
+        )
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the page, making its folder if need be, and return its path."""
@@ -149,6 +162,31 @@ def at_top(page: Page) -> Iterator[None]:
         yield
     finally:
         page._blocks += later
+
+
+def add_figures(page: Page, figures: Iterable[Figure], caption: str) -> None:
+    """Add finished figures in a row, which breaks where the screen is narrow."""
+    page._add("images", pictures=list(map(_picture, figures)), narrow=None, text=caption)
+
+
+def _picture(figure: Figure) -> dict[str, Any]:
+    image, inches = _style.png(figure)
+    return {"source": _uri("image/png", image), "inches": round(inches, 2)}
+
+
+def _width_needed(header: Sequence[str], cells: list[list[str]], numeric: list[bool]) -> int:
+    """The em below which a table's rows are set out one under another. 0 if it fits a phone."""
+    letters = 0
+    for column, (name, whole) in enumerate(zip(header, numeric, strict=True)):
+        texts = [row[column] for row in cells]
+        longest = max(map(len, texts), default=0)
+        words = [word for text in (str(name), *texts) for word in text.split()]
+        word = min(max(map(len, words), default=0), 2 * _LINE)
+        letters += max(word, longest if whole else min(longest, _LINE))
+    needed = _LETTER * letters + _PADDING * len(header)
+    if needed < _TABLE_WIDTHS[0]:
+        return 0
+    return next((each for each in _TABLE_WIDTHS if each >= needed), _TABLE_WIDTHS[-1])
 
 
 def shown(value: object) -> str:

@@ -186,7 +186,7 @@ def sensitivity(panels: Sequence[Axes], summary: Summary, key: str) -> None:
             if axes is panels[0]:
                 waiting = x[[not summary.ran[own & level.trials].all() for level in levels]]
                 top: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
-                axes.plot(waiting, np.ones(len(waiting)), ms=4, **top, **_NOT_RUN)
+                axes.plot(waiting, np.ones(len(waiting)), ms=4, in_layout=False, **top, **_NOT_RUN)
             if axes is not panels[0] or summary.limits:
                 for at, (value, *_, count) in zip(x, found, strict=True):
                     _count_beside(axes, at, value, int(count))

@@ -4,7 +4,7 @@ import io
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import matplotlib
@@ -13,10 +13,11 @@ import numpy as np
 from surefoot._arguments import number
 from surefoot.errors import InputError
 from surefoot.studies import IMPULSE, MEASURES, Estimate, Results, Summary, written
+from surefoot.views._report import study_commands as commands
 from surefoot.views._report import study_plots as plots
 from surefoot.views._report import study_tables as tables
 from surefoot.views._report import study_words as words
-from surefoot.views._report.page import Page
+from surefoot.views._report.page import Page, add_figures
 from surefoot.views._report.study_tables import ReportTable
 from surefoot.views._style import WIDTH, styled_figure
 
@@ -48,12 +49,21 @@ class StudyReport:
         self.page.facts(words.headlines(summary))
         for tone, text in words.cautions(summary):
             self.page.note(text, tone=tone)
+        if not summary.ran.all():
+            self._resuming()
         self._outcomes()
         self._envelope()
         self._sensitivity()
         self._measures()
         self._declarations()
         self._failures(traces)
+
+    def _resuming(self) -> None:
+        if command := commands.resume(self.summary.results):
+            self.page.text("To run the rest, which runs the code of its controllers:")
+            self.page.code(command)
+        else:
+            self.page.text("It was declared in Python. Run that program again to run the rest.")
 
     def _outcomes(self) -> None:
         summary, page = self.summary, self.page
@@ -168,7 +178,7 @@ class StudyReport:
         rows = [
             [
                 *(each["id"], each["controller"], written(each["conditions"]), each["outcome"]),
-                *(each["reason"], tables.replay_command(summary, each["id"])),
+                *(each["reason"], commands.replay(summary.results, each)),
             ]
             for each in map(summary.results.trial, sorted(ids))
         ]
@@ -180,7 +190,7 @@ class StudyReport:
         page = self.page
         with page.folded(words.failure_title(record)):
             page.text(words.failure_story(record))
-            page.code(tables.replay_command(self.summary, record["id"]))
+            page.code(commands.replay(self.summary.results, record))
             if "traceback" in record:
                 page.code(record["traceback"])
             try:
@@ -189,11 +199,14 @@ class StudyReport:
                 page.text(str(error) if "trace" in record else "No trace of it was stored.")
                 return
             caption = f"From {record['trace']}, in world axes. A red band marks the push."
-            with styled_figure(3.8, WIDTH) as figure:
-                figure.set_layout_engine("none")  # a fixed one is twice as quick
-                grid = {"left": 0.05, "right": 0.99, "top": 0.93, "wspace": 0.22, "hspace": 0.3}
-                plots.traces(list(figure.subplots(2, 3, sharex=True, gridspec_kw=grid).flat), trace)
-                page.figure(figure, caption=caption)
+            with ExitStack() as stack:
+                figures = [stack.enter_context(styled_figure(3.8, WIDTH / 3.3)) for _ in range(3)]
+                grid = {"left": 0.15, "right": 0.97, "top": 0.93, "hspace": 0.3}
+                for figure in figures:
+                    figure.set_layout_engine("none")  # a fixed one is twice as quick
+                columns = [each.subplots(2, sharex=True, gridspec_kw=grid) for each in figures]
+                plots.traces(list(np.transpose(columns).flat), trace)
+                add_figures(page, figures, caption)
 
     @contextmanager
     def _plot(self, name: str, caption: str, **options: Any) -> Iterator[Any]:

@@ -1,20 +1,20 @@
 """The page on which controllers are compared over the standard trials."""
 
 import math
-import shlex
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from surefoot.studies import Estimate, Figure, Standings, Summary, csv_bytes, written
+from surefoot.views._report import study_commands as commands
 from surefoot.views._report import study_plots as plots
 from surefoot.views._report import study_words as words
 from surefoot.views._report.page import Page
 from surefoot.views._report.study_report import interval_of, percent
 from surefoot.views._style import COLORS
 
-_MOST_REPLAYS = 15  # a browser gives a page about this many graphics contexts
+_MOST_REPLAYS = 15  # each adds about a megabyte to the page
 _METHODS = {
     "tracking": (
         "Tracking",
@@ -75,7 +75,8 @@ def _cell(figure: Figure, found: Estimate) -> str:
     return interval_of(found) + f" (n = {found.n})" * (found.n > 1)
 
 
-def standings_page(standings: Standings) -> Page:
+def standings_page(standings: Standings, command: str) -> Page:
+    """`command` is the one that runs these trials."""
     summaries, labels = standings.summaries, standings.labels
     first = next(iter(summaries.values()))
     robot, count = first.results.manifest["robot"], sum(len(s.outcome) for s in summaries.values())
@@ -107,7 +108,10 @@ def standings_page(standings: Standings) -> Page:
             page.text(method)
             _details(page, part, own, standings)
     page.heading("To repeat it")
-    page.table(["", ""], [row for row in words.provenance(first) if row[0] != "Sweep"])
+    page.text("This goes on from the stored trials. With another --out it runs them all anew.")
+    page.code(command)
+    rows = [row for row in words.provenance(first) if row[0] not in ("Sweep", "Seed")]
+    page.table(["", ""], rows)
     return page
 
 
@@ -171,16 +175,16 @@ def _details(page: Page, part: str, own: dict[str, Summary], standings: Standing
         for each in own.values():
             varied = {key: factor.declared() for key, factor in each.plan.factors.items()}
             page.text(written(varied))
-            page.code(f"surefoot report {shlex.quote(str(each.results.folder))}")
+            page.code(commands.report(each.results))
 
 
 def _speeds(axes: Axes, summary: Summary) -> None:
-    commands, speeds = summary.numbers("command.forward"), summary.values("speed_m_s")
-    told = np.unique(commands)
+    asked, speeds = summary.numbers("command.forward"), summary.values("speed_m_s")
+    told = np.unique(asked)
     axes.plot([0, told[-1]], [0, told[-1]], color=COLORS["grey"], ls="--", lw=0.9)
     lines = []
     for index, (_, own) in enumerate(summary.by_controller()):
-        groups = [own & (commands == each) for each in told]
+        groups = [own & (asked == each) for each in told]
         sound = np.array([summary.success[each].all() for each in groups])
         means = np.where(sound, [speeds[each].mean() for each in groups], np.nan)
         lines += axes.plot(told, means, ms=5, **plots.look_of(index))

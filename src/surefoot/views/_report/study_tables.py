@@ -1,7 +1,6 @@
 """The tables of a study's report, as numbers for CSV."""
 
 import math
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -186,12 +185,6 @@ def failures(summary: Summary) -> list[int]:
     ids = np.flatnonzero(~summary.success & summary.ran)
     firsts = ids[np.unique(summary.outcome[ids], return_index=True)[1]]
     return list(dict.fromkeys([*firsts.tolist(), *ids.tolist()]))
-
-
-def replay_command(summary: Summary, id: int) -> str:
-    folder = str(summary.results.folder)
-    folder = f"./{folder}" if folder.startswith("-") else folder
-    return f"surefoot study {shlex.quote(folder)} --replay {id}"
 
 
 def _cell(value: Any) -> Any:

@@ -121,7 +121,7 @@ def cautions(summary: Summary) -> Iterator[tuple[str, str]]:
     if unfinished := int(summary.having("unfinished").sum()):
         yield "warning", (
             f"The study is unfinished: {_count(unfinished, 'trial')} did not run. They are "
-            "marked apart, and are in no interval or pair. Run the same command again to go on."
+            "marked apart, and are in no interval or pair."
         )  # fmt: skip
     if older := summary.results.manifest.get("trials_of_format_1"):
         yield "warning", (

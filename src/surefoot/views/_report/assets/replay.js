@@ -1,4 +1,4 @@
-// Plays the replays of a page with WebGL 2. The data's layout is described in _replay.py.
+// Plays the replays of a page with WebGL 2. The data's layout is described in replay.py.
 (() => {
   "use strict";
   const SKY = [0.93, 0.95, 0.97];
@@ -133,12 +133,14 @@
     return { vertices: { values: new Float32Array(vertices) }, faces: { values: faces }, color: [0.85, 0.25, 0.15, 1] };
   }
 
+  // One for the whole page, since browsers allow few graphics contexts. What it paints is copied to
+  // each replay's plain canvas, which keeps its picture for the printer.
   class Painter {
-    constructor(gl, run) {
-      Object.assign(this, { gl, run });
+    constructor() {
+      const gl = (this.gl = document.createElement("canvas").getContext("webgl2", { alpha: false }));
+      if (!gl) throw new Error("it has no WebGL 2");
       this.depth = this.program(DEPTH);
       this.surface = this.program(SURFACE);
-      this.shapes = run.shapes.sort((a, b) => b.color[3] - a.color[3]).map((shape) => this.upload(shape));
       this.arrow = this.upload(arrow());
       const texture = gl.createTexture();
       gl.bindTexture(gl.TEXTURE_2D, texture);
@@ -188,9 +190,9 @@
       return { ...shape, buffers, count: faces.length };
     }
 
-    placed(frame) {
-      const { run } = this;
-      const items = this.shapes.map((shape) => [shape, {
+    placed(run, frame) {
+      run.uploaded ??= run.shapes.sort((a, b) => b.color[3] - a.color[3]).map((shape) => this.upload(shape));
+      const items = run.uploaded.map((shape) => [shape, {
         shift: sample(run.positions, frame, shape.body),
         turn: unit(sample(run.quaternions, frame, shape.body, 4)),
         stretch: [1, 1, 1],
@@ -207,13 +209,14 @@
       return items;
     }
 
-    paint(frame, { azimuth, elevation, distance }) {
-      const { gl, run } = this, { width, height } = gl.canvas;
+    paint(canvas, run, frame, { azimuth, elevation, distance }) {
+      const { gl } = this, { width, height } = canvas;
+      if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
       const target = sample(run.targets, frame), ahead = direction(azimuth, elevation);
       const eye = add(target, ahead, -distance), sun = direction((run.azimuth * Math.PI) / 180 + 3.9, 0.95);
       const light = orthographic(target, sun.map((v) => -v), 0.75 * run.distance);
       const angle = (run.fieldOfView * Math.PI) / 180, haze = 1.3 * Math.max(distance, run.distance);
-      const items = this.placed(frame);
+      const items = this.placed(run, frame);
       const pass = (program, keep) => {
         gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
         for (const [shape, pose] of items.filter(([each]) => keep(each))) {
@@ -231,44 +234,84 @@
       const view = perspective(eye, ahead, angle, width / height, distance / 20, 5 * haze);
       this.surface({ view, light, eye, sun, sky: SKY, haze: [haze] });
       pass(this.surface, () => true);
+      canvas.getContext("2d").drawImage(gl.canvas, 0, 0);
     }
   }
+
+  // One pointer turns the camera, and two zoom it.
+  function steer(canvas, camera, redraw) {
+    const pointers = new Map(), usual = camera.distance;
+    const zoom = (factor) => (camera.distance = clamp(camera.distance * factor, usual / 6, usual * 6));
+    const apart = () => {
+      const [a, b] = pointers.values();
+      return Math.max(Math.hypot(...add(a, b, -1)), 1);
+    };
+    canvas.onpointerdown = (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      pointers.set(event.pointerId, [event.clientX, event.clientY]);
+    };
+    canvas.onpointerup = canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
+    canvas.onpointermove = (event) => {
+      if (!pointers.has(event.pointerId)) return;
+      const [x, y] = pointers.get(event.pointerId), before = pointers.size > 1 && apart();
+      pointers.set(event.pointerId, [event.clientX, event.clientY]);
+      if (before) zoom(before / apart());
+      else {
+        camera.azimuth -= 0.006 * (event.clientX - x);
+        camera.elevation = clamp(camera.elevation - 0.006 * (event.clientY - y), -1.55, 0.05);
+      }
+      redraw();
+    };
+    // One finger may scroll the page; two must not.
+    canvas.addEventListener("touchmove", (event) => {
+      if (event.touches.length > 1 && event.cancelable) event.preventDefault();
+    }, { passive: false });
+    canvas.addEventListener("wheel", (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      zoom(Math.exp(clamp(0.01 * event.deltaY, -0.2, 0.2)));
+      redraw();
+    }, { passive: false });
+  }
+
+  let painter;
 
   async function play(figure) {
     const [canvas, button, slider, clock, speed] =
       ["canvas", "button", "input", "output", "select"].map((tag) => figure.querySelector(tag));
-    const gl = canvas.getContext("webgl2", { alpha: false });
-    if (!gl) throw new Error("it has no WebGL 2");
-    const run = await unpack(figure.dataset.replay), painter = new Painter(gl, run);
-    const last = run.targets.rows - 1;
+    const run = await unpack(figure.dataset.replay), last = run.targets.rows - 1;
+    painter ??= new Painter();
     const camera = { azimuth: (run.azimuth * Math.PI) / 180, elevation: -0.25, distance: run.distance };
     // Replays side by side keep one time.
     const holder = figure.closest(".replays") ?? figure;
     const shared = (holder.clock ??= {
-      seconds: 0, longest: 0, speed: 1, before: null, members: [],
+      seconds: 0, longest: 0, speed: 1, before: null, members: [], inView: new Set(),
       playing: !matchMedia("(prefers-reduced-motion: reduce)").matches,
     });
     shared.longest = Math.max(shared.longest, last / run.rate);
     shared.members.push(show);
-    let visible = false, asked = false;
+    let asked = false;
 
+    function paint(seconds, width, height) {
+      const frame = Math.min(seconds * run.rate, last);
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      painter.paint(canvas, run, frame, camera);
+      clock.value = `${(frame / run.rate).toFixed(2)} s`;
+    }
     function draw(now) {
       asked = false;
+      if (!shared.inView.has(canvas) || !canvas.clientWidth) return;
       const { playing, before } = shared;
-      if (playing && before !== null) shared.seconds += Math.min((now - before) / 1000, 0.25) * shared.speed;
+      if (playing && before !== null) shared.seconds += ((now - before) / 1000) * shared.speed;
       if (shared.seconds > shared.longest) shared.seconds = 0;
-      shared.before = playing && visible ? now : null;
-      const frame = Math.min(shared.seconds * run.rate, last);
-      const width = Math.round(canvas.clientWidth * devicePixelRatio);
-      if (canvas.width !== width) [canvas.width, canvas.height] = [width, canvas.clientHeight * devicePixelRatio];
-      painter.paint(frame, camera);
+      shared.before = playing ? now : null;
+      paint(shared.seconds, ...[canvas.clientWidth, canvas.clientHeight].map((v) => Math.round(v * devicePixelRatio)));
       slider.value = last ? shared.seconds / shared.longest : 0;
-      clock.value = `${(frame / run.rate).toFixed(2)} s`;
       figure.dataset.state = "drawn";
       if (playing) redraw();
     }
     function redraw() {
-      if (visible && !asked) asked = Boolean(requestAnimationFrame(draw));
+      if (shared.inView.has(canvas) && !asked) asked = Boolean(requestAnimationFrame(draw));
     }
     function show() {
       button.textContent = shared.playing ? "Pause" : "Play";
@@ -280,38 +323,29 @@
       shared.members.forEach((each) => each());
     }
 
-    button.onclick = () => change({ playing: !shared.playing });
+    button.onclick = () => change({ playing: !shared.playing, before: null });
     slider.oninput = () => change({ seconds: slider.value * shared.longest, playing: false });
     speed.onchange = () => change({ speed: Number(speed.value) });
-    canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
-    canvas.onpointermove = (event) => {
-      if (!canvas.hasPointerCapture(event.pointerId)) return;
-      camera.azimuth -= 0.006 * event.movementX;
-      camera.elevation = clamp(camera.elevation - 0.006 * event.movementY, -1.55, 0.05);
+    steer(canvas, camera, redraw);
+    // Time stands still while nobody is looking.
+    document.addEventListener("visibilitychange", () => (shared.before = null));
+    new IntersectionObserver((seen) => {
+      shared.inView[seen.at(-1).isIntersecting ? "add" : "delete"](canvas);
+      if (!shared.inView.size) shared.before = null;
       redraw();
-    };
-    canvas.addEventListener("wheel", (event) => {
-      if (!event.ctrlKey && !event.metaKey) return;
-      event.preventDefault();
-      const factor = Math.exp(clamp(0.01 * event.deltaY, -0.2, 0.2));
-      camera.distance = clamp(camera.distance * factor, run.distance / 6, run.distance * 6);
-      redraw();
-    }, { passive: false });
-    new IntersectionObserver((seen) => { visible = seen.at(-1).isIntersecting; redraw(); }).observe(canvas);
+    }).observe(canvas);
     new ResizeObserver(redraw).observe(canvas);
+    // Paper gets the moment on the screen or, of a replay that has not begun, one well into it.
+    addEventListener("beforeprint", () =>
+      paint(shared.seconds || 0.7 * shared.longest, ...(holder === figure ? [1400, 700] : [800, 600])));
+    addEventListener("afterprint", () => change({ before: null }));
+    figure.dataset.state = "ready";
     show();
   }
 
-  for (const figure of document.querySelectorAll("figure.replay")) {
-    // A replay takes a graphics context only once it comes into view: browsers allow few.
-    const watcher = new IntersectionObserver((seen) => {
-      if (!seen.at(-1).isIntersecting) return;
-      watcher.disconnect();
-      play(figure).catch((error) => {
-        figure.dataset.state = "failed";
-        figure.textContent = `This browser cannot show the 3D replay: ${error.message}`;
-      });
+  for (const figure of document.querySelectorAll("figure.replay"))
+    play(figure).catch((error) => {
+      figure.dataset.state = "failed";
+      figure.textContent = `This browser cannot show the 3D replay: ${error.message}`;
     });
-    watcher.observe(figure);
-  }
 })();
