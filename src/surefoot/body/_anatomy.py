@@ -73,4 +73,5 @@ class Biped(Anatomy):
     flat_footed: bool  # whether the ankles roll, so that a sole can stay flat
     ankles: tuple[Ankle, ...]  # none where the feet cannot roll onto their toes
     yaw_joint: str  # that turns the left leg
+    roll_joint: str | None  # that swings it sideways
     arm_swing: Array  # (2, joints) joint motion that takes each hand forward by 1 m

@@ -18,6 +18,7 @@ from surefoot.mechanics.momentum import centroidal
 from surefoot.robot import Foot, Hand, Robot, limbs_of, require_biped
 
 _LEG_GAP = 0.03  # in legs
+_ALONG = 0.7  # the cosine within which a joint turns about the forward axis
 
 
 def anatomy_of(robot: Robot) -> Anatomy:
@@ -95,6 +96,7 @@ def _walking(robot: Robot) -> Biped:
         flat_footed=flat_footed,
         ankles=tuple(_ankle(kinematics, name) for name in limbs.ankles if name and rolls),
         yaw_joint=foot.joints[int(np.abs(leg[5]).argmax())],
+        roll_joint=next(iter(np.compress(np.abs(leg[3]) > _ALONG, foot.joints).tolist()), None),
         arm_swing=_arm_swing(robot, kinematics),
     )
 

@@ -33,11 +33,15 @@ class Abilities:
     usable_middle: float  # how far that part's middle is ahead of the sole's centre
     standing_reach: float  # how much further ahead both ankles together may put the pressure
     tiptoe_load: float  # the share of the weight that the ankle holds out at the toes
+    waddle: float  # how far a real robot rolls towards its stance foot, to spare that hip
 
     def __init__(self, biped: Biped, settings: GaitSettings) -> None:
         self.biped, self.settings = biped, settings
         self._judge_steps()
         self._judge_soles()
+        strain = biped.weight * biped.hip_offset.imag / _torque(biped.robot, biped.roll_joint)
+        weakness = (strain - settings.strong_hips) / (settings.weak_hips - settings.strong_hips)
+        self.waddle = settings.waddle * clip(weakness, 0.0, 1.0)
 
     def _judge_steps(self) -> None:
         biped, settings, leg = self.biped, self.settings, self.biped.leg

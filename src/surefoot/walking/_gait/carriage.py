@@ -35,6 +35,7 @@ class Carriage:
     _yaw: Follower
     _nod: Follower
     _twirl: Follower
+    _waddle: Follower
     _over: complex  # where the pelvis was when its height was last worked out
 
     def __init__(
@@ -54,6 +55,7 @@ class Carriage:
         self._yaw = Follower(settings.yaw_frequency / scale, settings.yaw_acceleration / scale**2)
         self._nod = Follower(settings.nod_frequency / scale, math.inf)
         self._twirl = Follower(settings.nod_frequency / scale, math.inf)
+        self._waddle = Follower(settings.waddle_frequency / scale, math.inf)
         self.start(0.0)
 
     def start(self, climb: float) -> None:
@@ -62,6 +64,7 @@ class Carriage:
         self._over = self._senses.pelvis
         self._nod.start(0.0, 0.0)
         self._twirl.start(0.0, 0.0)
+        self._waddle.start(0.0, 0.0)
 
     def standing_height(self) -> float:
         biped, self._over = self._able.biped, self._senses.pelvis
@@ -132,10 +135,13 @@ class Carriage:
         twirl.follow(
             0.0, 0.0, (-1 if self._cycle.stance else 1) * settings.twirl * push, senses.elapsed
         )
-        spin, turn = 1j * ahead * nod.velocity, 1j * ahead * nod.acceleration
+        waddle = self._lean_over_the_hip()
+        spin = ahead * (waddle.velocity + 1j * nod.velocity)
+        turn = ahead * (waddle.acceleration + 1j * nod.acceleration)
         roll, pitch, heading = goals.trunk
+        roll += waddle.position
         targets.pelvis = (
-            *euler_quaternion(0.0, nod.position, yaw.position + twirl.position),
+            *euler_quaternion(waddle.position, nod.position, yaw.position + twirl.position),
             *(spin.real, spin.imag, yaw.velocity + twirl.velocity),
             *(turn.real, turn.imag, yaw.acceleration + twirl.acceleration),
         )
@@ -145,6 +151,20 @@ class Carriage:
             *(turn.real, turn.imag, yaw.acceleration),
         )
         self._turn_with_the_fall(targets)
+
+    def _lean_over_the_hip(self) -> Follower:
+        """A real robot whose hips can barely hold it level rolls towards each stance foot, and
+        falls back all through the swing. Both the lean and the fall spare the hip."""
+        cycle, time = self._cycle, self._steering.step_time
+        most = self._able.waddle if cycle.walking and self._senses.supervised else 0.0
+        double, pull = self._steering.double_support / time, 4 * most * (2 * cycle.stance - 1)
+        done = double * (cycle.transfer - 0.5)
+        if cycle.swinging:
+            done = double / 2 + (1 - double) * cycle.progress
+        lean, rate = pull * done * (1 - abs(done)), pull * (1 - 2 * abs(done)) / time
+        fall = -2 * pull / (time * time) if cycle.swinging else 0.0
+        self._waddle.follow(lean, rate, fall, self._senses.elapsed)
+        return self._waddle
 
     def _turn_with_the_fall(self, targets: Targets) -> None:
         """An upper body that turns the way of the fall acts like pressure beyond the sole."""

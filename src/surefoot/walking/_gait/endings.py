@@ -22,6 +22,8 @@ _TOUCHING: float = 0.02  # in legs: likewise for its lowest edge
 _HIGH: float = 0.1  # likewise: from this height on, a load must last for all of
 _LONG_LOADED: float = 0.2  # in sqrt(z/g)
 _LONG_BLOCKED: float = 0.2  # in sqrt(z/g): a low foot that is blocked this long needs no load
+_LATE: float = 0.85  # the progress after which a foot that comes down more slowly than
+_SINKING: float = 0.05  # this, in legs for each sqrt(z/g), counts as blocked on a real robot
 
 
 class Endings:
@@ -100,6 +102,8 @@ class Endings:
         foot, blocked = senses.foot(1 - self._cycle.stance), self._legs.blocked
         load = foot.load / (settings.touchdown_load * biped.weight)
         low = foot.z - self._legs.floor < _LOW * biped.leg
+        if senses.supervised and self._cycle.progress > _LATE:  # it may be skating on the ground
+            blocked = blocked or -foot.climb * biped.time_scale < _SINKING * biped.leg
         self._blocked = self._blocked + senses.elapsed if blocked and low else 0.0
         if self._blocked > _LONG_BLOCKED * biped.time_scale:
             return True

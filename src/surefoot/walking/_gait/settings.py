@@ -176,6 +176,10 @@ class GaitSettings:
     nod: float = 0.35  # the trunk's pitch, over the swing foot's travel: it takes up the reaction
     twirl: float = 0.2  # likewise the pelvis's yaw, which also lengthens the step
     nod_frequency: float = 1.2  # with which both come back
+    waddle: float = 0.08  # under a supervisor: the roll towards the stance foot, on weak hips
+    weak_hips: float = 1.0  # the weight's moment about a hip, over its torque, that takes all of it
+    strong_hips: float = 0.7  # and that which takes none
+    waddle_frequency: float = 3.0
     arm_swing: float = 0.45  # hand travel over foot travel
     arm_swing_feed: float = 0.5  # share of that speed that is fed forward
     widest_swing: float = 0.3  # of a hand, each way
