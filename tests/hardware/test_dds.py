@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import pytest
 import surefoot as sf
 from surefoot import cli, sim, studies
 from surefoot.cli._drive_operator import Operator
+from surefoot.cli._keyboard import keyboard
 from surefoot.hardware import unitree
 from surefoot.hardware.unitree._network import configuration
 
@@ -72,9 +74,9 @@ def test_the_command_walks_g1_from_another_process_by_the_remote(g1, domain, tmp
         7.0: lambda: driver.send_signal(signal.SIGINT),
     }
 
-    def attend(time):
-        started[:] = started or [time] * bool(twin.obeyed)
-        for moment in [each for each in script if started and time - started[0] >= each]:
+    def attend(now):
+        started[:] = started or [now] * bool(twin.obeyed)
+        for moment in [each for each in script if started and now - started[0] >= each]:
             places[moment] = simulation.data.subtree_com[1].copy()
             script.pop(moment)()
         return driver.poll() is not None or (not script and only_damps(twin.command))
@@ -83,6 +85,7 @@ def test_the_command_walks_g1_from_another_process_by_the_remote(g1, domain, tmp
     words += ["--out", tmp_path, "--no-page"]
     with running(sys.executable, "-m", "surefoot", *words, stdin=subprocess.DEVNULL) as driver:
         twin.serve(2 * PATIENCE, until=attend)
+        driver.send_signal(signal.SIGINT)  # an anxious second one must not cost the log
         said, _ = driver.communicate(timeout=PATIENCE)
     assert not script and only_damps(twin.command) and driver.returncode == 130, said
     assert said.index("ready") < said.index("balancing") and twin.refused == 0
@@ -116,6 +119,24 @@ def test_an_exception_and_a_lost_link_end_in_damping(h1, domain):
     assert only_damps(twin.command)
 
 
+@pytest.mark.parametrize("output", ["servo", "torque"])
+def test_a_program_that_stalls_leaves_the_robot_damping(h1, domain, output):
+    twin = sim.Twin(h1, domain=domain, lockstep=True)
+    options = {"interface": "lo", "domain": domain, "wait": PATIENCE, "output": output}
+    with serving(twin), unitree.Driver(sf.Humanoid(h1), timeout=1.5, **options) as driver:
+        driver.supervisor.start()
+        while only_damps(twin.command):
+            driver.tick()
+        deadline = time.monotonic() + PATIENCE
+        while not only_damps(twin.command) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        assert only_damps(twin.command) and only_damps(driver.tick())
+        assert "stalled" in driver.supervisor.reason
+        driver.supervisor.reset()
+        driver.supervisor.start()
+        assert not only_damps(driver.tick())
+
+
 @pytest.mark.skipif(not shutil.which("idlc"), reason="needs cyclonedds-dev and cyclonedds-tools")
 def test_it_talks_to_a_peer_in_c_on_the_makers_release_of_cyclone(g1, domain, tmp_path):
     subprocess.run(["idlc", DATA / "messages.idl"], cwd=tmp_path, check=True)
@@ -144,20 +165,41 @@ def test_only_loopback_is_opened_unasked(g1, domain, capsys):
         unitree.Driver(sf.Humanoid(g1), interface="lo", domain=domain, wait=0.05)
 
 
+class Supervised:
+    mode, controller = "balancing", property(lambda self: self)
+
+    def set_velocity(self, **velocity):
+        self.velocity = tuple(velocity.values())
+
+    def trip(self, reason):
+        self.mode = "tripped"
+
+
 def test_a_key_walks_it_only_while_it_repeats():
-    class Supervised:
-        mode, controller = "balancing", property(lambda self: self)
-
-        def set_velocity(self, **velocity):
-            self.velocity = tuple(velocity.values())
-
-        def trip(self, reason):
-            self.mode = "tripped"
-
     robot, seen = Supervised(), []
     operator = Operator(robot, 0.4, 0.3)
-    for time, keys in [(0, "w"), (0.5, ""), (0.6, "e"), (1.4, ""), (2, "w ")]:
-        operator.heed(time, unitree.Remote(), keys)
+    operator.heed(0, unitree.Remote(), "")
+    for now, keys in [(0, "w"), (0.5, ""), (0.6, "e"), (1.4, ""), (2, "w ")]:
+        operator.heed(now, unitree.Remote(), keys)
         seen.append(robot.velocity)
     assert seen == [(0.4, 0, 0), (0.4, 0, 0), (0, 0, -0.3), (0, 0, 0), (0, 0, 0)]
     assert robot.mode == "tripped"
+
+
+def test_a_switch_that_was_held_as_it_was_let_down_does_not_walk_it():
+    robot, seen = Supervised(), []
+    operator, held = Operator(robot, 0.4, 0.3), unitree.Remote(buttons={"R1"}, left=(0.0, 1.0))
+    moments = [("ready", held), ("balancing", held), ("balancing", unitree.Remote())]
+    for robot.mode, remote in [*moments, ("balancing", held)]:
+        operator.heed(0, remote, "")
+        seen.append(robot.velocity[0])
+    assert seen == [0, 0, 0, 0.4]
+
+
+def test_arrows_and_function_keys_are_not_taken_for_letters(tmp_path, monkeypatch):
+    up, left, f3, control_up = "\x1b[A", "\x1b[D", "\x1bOR", "\x1b[1;5A"
+    (tmp_path / "keys").write_text(f"{up}{left}W{f3}{control_up}\x1b ")
+    with (tmp_path / "keys").open() as typed:
+        monkeypatch.setattr(sys, "stdin", typed)
+        with keyboard() as pressed:
+            assert pressed() == "w\x1b "

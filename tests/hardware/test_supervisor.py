@@ -67,6 +67,17 @@ def test_h1_catches_a_push_on_bent_knees_and_without_a_hop(h1, seed):
     assert "flight" not in supervisor.log.columns()["phase"] and run.com[-1, 0] > 1.2
 
 
+def test_t1_walks_on_hips_too_weak_to_hold_it_level(t1):
+    """Its weight on one leg asks 33 N m of a hip that has 30, and here only 25."""
+    faults = {
+        "sensors": sim.Sensors(estimated=True, delay=0.002),
+        "actuators": sim.Actuators(delay=0.004, strength=0.85),
+        "plant": sim.Plant(payload=1.6, com_shift=(0.0, -0.03, 0.0)),
+    }
+    run = walk(*supervised(t1, plant=faults))
+    assert (np.abs(run.qvel[:, 6:]) / t1.velocity_limits).max() < 0.8
+
+
 def test_from_the_gantry_to_balance_and_back(humanoid):
     qpos = humanoid.stance * np.r_[np.ones(7), np.full(humanoid.model.nq - 7, 0.3)]
     gantry = sim.Gantry(lower_at=1.2, hoist_at=3.0, speed=0.2)
@@ -140,6 +151,28 @@ def test_it_trips_into_damping_says_why_and_holds(standing, reason):
     assert supervisor.mode == "tripped" and re.search(reason, supervisor.reason)
     supervisor.reset()
     assert (supervisor.mode, supervisor.reason) == ("damping", "")
+
+
+def test_a_joint_that_is_kept_from_the_ready_pose_trips_it(humanoid):
+    """This pose is beyond a knee's stop, against which its motor would strain for ever."""
+    knee = next(index for index, name in enumerate(humanoid.joint_names) if "knee" in name)
+    pose = humanoid.stance[7:].copy()
+    pose[knee] = -1.0
+    supervisor, simulation = supervised(humanoid, plant={"gantry": sim.Gantry()}, ready_pose=pose)
+    simulation.run(3.5)
+    assert f"keeps {humanoid.joint_names[knee]} from" in supervisor.reason
+
+
+@pytest.mark.parametrize("speed", [3.0, 1e6])
+def test_torque_output_does_not_push_against_a_speed_that_is_stale_or_absurd(standing, speed):
+    robot, first = standing[0].robot, standing[1]
+    supervisor = hardware.Supervisor(sf.Humanoid(robot), output="torque")
+    supervisor.start()
+    frozen = dataclasses.replace(first, joint_velocities=np.full(len(robot.joint_names), speed))
+    commands = [supervisor.step(frozen) for _ in range(60)]
+    assert supervisor.mode == "tripped" and re.search("stale|absurd", supervisor.reason)
+    for each in (commands[-1], supervisor.damping()):
+        assert not each.torque.any() and each.damping.all()
 
 
 @pytest.mark.parametrize(

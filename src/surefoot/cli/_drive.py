@@ -4,9 +4,10 @@ import gc
 import math
 import signal
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,6 +20,7 @@ from surefoot.errors import InputError
 if TYPE_CHECKING:
     from surefoot.hardware import Supervisor
     from surefoot.hardware.unitree import Driver
+    from surefoot.sim import Recording
 
 _HEED = 0.02  # s between looks at the remote and the keys
 
@@ -84,24 +86,37 @@ def drive(
         timeout=timeout,
         output=output,
     )
+    supervisor, simulated, saved = driver.supervisor, unitree.is_loopback(interface), None
     try:
-        with _undisturbed(), driver:
-            _output.print_table(HELP, header=("", "Remote", "Keyboard"))
-            _run(driver, Operator(driver.supervisor, *paces), limit)
-    except unitree.LinkError:
-        pass  # the supervisor has tripped, and says why
+        with _undisturbed():
+            try:
+                _operate(driver, Operator(supervisor, *paces), limit)
+            except unitree.LinkError:
+                pass  # the supervisor has tripped, and says why
+            finally:
+                saved = _save(supervisor, out, simulated=simulated)
     finally:
-        _save(driver.supervisor, out, page, simulated=unitree.is_loopback(interface))
-    if driver.supervisor.reason:
-        _output.print_error(f"tripped: {driver.supervisor.reason}")
+        if page and saved:
+            _draw(supervisor, *saved, simulated=simulated)
+    if supervisor.reason:
+        _output.print_error(f"tripped: {supervisor.reason}")
         raise typer.Exit(_output.FAILED)
 
 
 @contextmanager
 def _undisturbed() -> Iterator[None]:
-    """No long pause to collect garbage, and an orderly end on any signal that asks for one."""
-    ending = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
-    before = [signal.signal(each, signal.default_int_handler) for each in ending]
+    """No long pause to collect garbage, and an orderly end on any signal that asks for one.
+
+    Only the first counts, so that a second Ctrl-C cannot cut short the damping or the log.
+    """
+    ending = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
+
+    def end(*_: object) -> None:
+        for each in ending:
+            signal.signal(each, lambda *_: None)
+        raise KeyboardInterrupt
+
+    before = [signal.signal(each, end) for each in ending]
     gc.freeze()
     try:
         yield
@@ -111,37 +126,49 @@ def _undisturbed() -> Iterator[None]:
             signal.signal(each, handler)
 
 
-def _run(driver: "Driver", operator: Operator, seconds: float) -> None:
-    supervisor, said, due = driver.supervisor, "", 0.0
-    with keyboard() as pressed:
+def _operate(driver: "Driver", operator: Operator, seconds: float) -> None:
+    """A terminal can block, so another thread prints, and the driver is the first to close."""
+    supervisor, said, heeded = driver.supervisor, "", -math.inf
+    with keyboard() as pressed, ThreadPoolExecutor(1) as printer, driver:
+        _output.print_table(HELP, header=("", "Remote", "Keyboard"))
         while driver.time < seconds:
             driver.tick()
-            if driver.time >= due:
-                due = driver.time + _HEED
+            if abs(driver.time - heeded) >= _HEED:
+                heeded = driver.time
                 operator.heed(driver.time, driver.remote, pressed())
             if supervisor.mode != said:
                 said = supervisor.mode
-                print(f"{driver.time:8.2f} s  {said}  {supervisor.reason}".rstrip(), flush=True)
+                line = f"{driver.time:8.2f} s  {said}  {supervisor.reason}"
+                printer.submit(print, line.rstrip(), flush=True)
 
 
-def _save(supervisor: "Supervisor", out: Path, page: bool, *, simulated: bool) -> None:
+def _save(
+    supervisor: "Supervisor", out: Path, *, simulated: bool
+) -> "tuple[Recording, Path] | None":
     import tempfile
     import time
 
     from surefoot import sim
 
     if not len(supervisor.log):
-        return
+        return None
     from surefoot.studies import write_log
 
     folder = Path(tempfile.mkdtemp(prefix=time.strftime("drive-%Y%m%d-%H%M%S-"), dir=out))
-    recording: Any = sim.Recording.from_log(supervisor.log)
+    recording = sim.Recording.from_log(supervisor.log)
     recording.save(folder / "recording.npz")
     write_log(supervisor.robot, recording, folder / "log.csv", simulated=simulated)
-    if page:
-        from surefoot.views import walk_page
-
-        orders = "Driven by an operator, " + ("in a simulator." if simulated else "on a robot.")
-        made = walk_page(supervisor.robot, recording, sim.Flat(), speed=None, orders=orders)
-        made.save(folder / "report.html")
     _output.print_path("The joints are damping. Log", folder)
+    return recording, folder
+
+
+def _draw(
+    supervisor: "Supervisor", recording: "Recording", folder: Path, *, simulated: bool
+) -> None:
+    from surefoot import sim
+    from surefoot.views import walk_page
+
+    orders = "Driven by an operator, " + ("in a simulator." if simulated else "on a robot.")
+    made = walk_page(supervisor.robot, recording, sim.Flat(), speed=None, orders=orders)
+    made.save(folder / "report.html")
+    _output.print_path("Page", folder / "report.html")

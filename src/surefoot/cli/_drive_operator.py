@@ -23,11 +23,15 @@ _SIDEWAYS = 0.5  # of the speed
 
 
 class Operator:
-    """The robot walks only while R1 or a key is held. Let go, it comes to a stand."""
+    """The robot walks only while R1 or a key is held. Let go, it comes to a stand.
+
+    One that was already held as the robot began to balance must be let go first.
+    """
 
     def __init__(self, supervisor: "Supervisor", speed: float, turn: float) -> None:
         self._supervisor, self._scales = supervisor, (speed, _SIDEWAYS * speed, turn)
         self._way, self._until = (0, 0, 0), -math.inf
+        self._armed = False
         self._buttons: frozenset[str] | None = None
 
     def heed(self, time: float, remote: "Remote", keys: str) -> None:
@@ -46,8 +50,9 @@ class Operator:
         way: tuple[float, ...] = self._way if time < self._until else (0, 0, 0)
         if "R1" in held:
             way = tuple(map(_beyond_dead_zone, (remote.left[1], -remote.left[0], -remote.right[0])))
-        moving = supervisor.mode == "balancing"
-        forward, left, turn = (moving * a * b for a, b in zip(way, self._scales, strict=True))
+        let_go = "R1" not in held and time >= self._until
+        self._armed = supervisor.mode == "balancing" and (self._armed or let_go)
+        forward, left, turn = (self._armed * a * b for a, b in zip(way, self._scales, strict=True))
         supervisor.controller.set_velocity(forward=forward, left=left, turn=turn)
 
 

@@ -1,10 +1,14 @@
 """Keys from a terminal, as they are pressed."""
 
 import os
+import re
 import select
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+# An arrow or a function key sends a sequence that ends in a letter: up is ESC [ A.
+_SEQUENCE = re.compile(r"\x1b(\[+[0-?]*[ -/]*[@-~]|O.|[!-~])")
 
 
 @contextmanager
@@ -21,12 +25,14 @@ def keyboard() -> Iterator[Callable[[], str]]:
 
     def pressed() -> str:
         waiting = select.select([source], [], [], 0)[0]
-        return os.read(source, 256).decode("ascii", "ignore").lower() if waiting else ""
+        typed = os.read(source, 4096).decode("ascii", "ignore") if waiting else ""
+        return _SEQUENCE.sub("", typed).lower()
 
     try:
         if before is not None:
             tty.setcbreak(source)
         yield pressed
     finally:
-        if before is not None and os.isatty(source):
-            termios.tcsetattr(source, termios.TCSAFLUSH, before)
+        if before is not None:
+            with suppress(termios.error):  # the terminal has hung up
+                termios.tcsetattr(source, termios.TCSAFLUSH, before)

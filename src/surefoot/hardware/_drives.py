@@ -57,19 +57,22 @@ class Drives:
         self._zeros = np.zeros(len(self._limits))
         strongest = _STRONGEST * robot.mass * GRAVITY * robot_size(robot)
         self.scales = np.minimum(self._limits, strongest)
+        self._own = np.minimum(_DAMPING * self.scales, _MOST_DAMPING / period * joints.inertia)
         if output == "torque":  # the loop is then closed here, late, and must be gentle
             self._holding, self._damping = joints.stiffness, joints.damping
         else:
-            self._damping = np.minimum(
-                _DAMPING * self.scales, _MOST_DAMPING / period * joints.inertia
-            )
+            self._damping = self._own
             self._holding = min(_HOLDING, _MOST_STIFFNESS / period) * self._damping
         self._following = min(_FOLLOWING, _MOST_STIFFNESS / period) * self._damping
-        for shared in (self._zeros, self._damping, self._holding, self._following):
+        for shared in (self._zeros, self._own, self._holding, self._following):
             shared.flags.writeable = False
 
     def damp(self, position: Array) -> Order:
         return Order(self._zeros, position, self._zeros, self._zeros, self._damping)
+
+    def damp_unseen(self, position: Array) -> Order:
+        """With no speeds to go by, only the drives can damp."""
+        return Order(self._zeros, position, self._zeros, self._zeros, self._own)
 
     def hold(self, position: Array, velocity: Array, torque: Array) -> Order:
         return Order(torque, position, velocity, self._holding, self._damping)

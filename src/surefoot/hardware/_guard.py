@@ -21,6 +21,7 @@ _NOTICED = 0.02  # share of its limit by which no torque can change without ever
 _TREMBLE = 0.005  # s: what a joint's speed does faster than this is its trembling,
 _TREMBLE_MEMORY = 0.15  # which is averaged over this
 _JOLT = 2.0  # times the limit on that: the most that one impact or glitch counts for
+_STRAINING = 0.9  # of a torque limit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,7 @@ class Limits:
             the IMU may repeat themselves, in s.
         joint_speed: As a share of each joint's limit, on two readings in a row.
         oscillation: The RMS of what any joint's speed does above about 30 Hz, in rad/s.
+        stall: The longest that a joint may strain at its torque limit for the ready pose, in s.
         tilt: Of the base, from its stance, in rad.
         temperature: Of a motor's casing, in °C.
         winding_temperature: In °C.
@@ -40,6 +42,7 @@ class Limits:
     stale: float = 0.1
     joint_speed: float = 1.2
     oscillation: float = 2.0
+    stall: float = 0.5
     tilt: float = 1.0
     temperature: float = 85.0
     winding_temperature: float = 120.0
@@ -69,6 +72,7 @@ class Guard:
         self._names, self._limits, self._dt = robot.joint_names, limits, dt
         speeds = np.where(np.isfinite(robot.velocity_limits), robot.velocity_limits, _FASTEST)
         self._fastest, self._noticed = limits.joint_speed * speeds, _NOTICED * robot.torque_limits
+        self._straining = _STRAINING * robot.torque_limits
         low, high = np.clip(joints.ranges, -_HUGE, _HUGE).T
         torques = np.minimum(robot.torque_limits, _HUGE)
         self._middle = np.concatenate([(low + high) / 2, np.zeros(2 * len(low) + 6)])
@@ -90,7 +94,7 @@ class Guard:
         self._time, self._stalled, self._was_fast = math.nan, 0, False
         self._encoders, self._imu = _Repeats(), _Repeats()
         self._smooth: Array | None = None
-        self._tremble = np.zeros(len(self._names))
+        self._tremble, self._strained = np.zeros((2, len(self._names)))
 
     def absurd(self, reading: Any) -> str:
         joints = reading.joint_positions, reading.joint_velocities, reading.joint_torques
@@ -136,6 +140,12 @@ class Guard:
         ):
             if repeats.stuck_for(said, time, torque, self._noticed) > longest:
                 return f"stale readings: {name}"
+        return ""
+
+    def stall(self, torques: Array, elapsed: float) -> str:
+        self._strained = (self._strained + elapsed) * (np.abs(torques) > self._straining)
+        if self._strained[index := int(self._strained.argmax())] > self._limits.stall:
+            return f"a stall: something keeps {self._names[index]} from the ready pose"
         return ""
 
     def motion(self, speeds: Array, quaternion: Array, elapsed: float) -> str:

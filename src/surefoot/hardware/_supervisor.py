@@ -51,7 +51,8 @@ class Supervisor(ReadingController):
         robot: By default, the controller's. Every joint must be driven.
         dt: The time between readings, in s. By default the controller's, or 2 ms.
         output: What the drives take. "servo": all five arrays. "position": `torque` and `velocity`
-            are zero. "torque": the gains are zero, so no drive damps a compliant joint.
+            are zero. "torque": the gains are zero, so no drive damps a compliant joint. Once the
+            readings have been stale or absurd, every output is as from `damping`.
         servo_period: How often the drives work out their torques anew, in s. Slower drives are
             given lower gains.
         imu: The IMU's frame: the name of any body or site, or a `Frame`. By default, the base's.
@@ -112,6 +113,7 @@ class Supervisor(ReadingController):
         self._time, self._asked, self._load = math.nan, np.zeros(len(pose)), 0.0
         self._position, self._velocity = pose, np.zeros(len(pose))
         self._state: State | None = None
+        self._blind = False  # the readings have been stale or absurd
 
     @property
     def mode(self) -> str:
@@ -163,14 +165,13 @@ class Supervisor(ReadingController):
         """Go to damping, clear any trip, and reset the controller and the estimate."""
         self._pilot.reset()
         self._estimator.reset()
-        self._reason = ""
+        self._reason, self._blind = "", False
         self._enter("damping")
 
     def damping(self) -> Command:
-        """The command that only damps the joints, for when there is no reading to answer."""
-        still = np.zeros(len(self._position))
-        order = self._drives.fitted(self._drives.damp(self._position), self._position, still)
-        return command_of(order, Status.STOPPED)
+        """The command for when there is no reading to answer: no torque, and the drives' own
+        damping. It has that gain whatever the output."""
+        return command_of(self._drives.damp_unseen(self._position), Status.STOPPED)
 
     def step(self, reading: Reading) -> Command:
         """One tick. It raises only for an array of the wrong shape, and then trips too."""
@@ -182,10 +183,8 @@ class Supervisor(ReadingController):
             raise
         if reason := self._guard.absurd(given):
             self.trip(reason)
-            known = np.nan_to_num(given.joint_velocities, posinf=0.0, neginf=0.0)
-            speeds = np.clip(known, -self.robot.velocity_limits, self.robot.velocity_limits)
-            order = self._drives.fitted(self._drives.damp(self._position), self._position, speeds)
-            status = Status.INVALID_INPUT
+            self._blind = True
+            order, status = self._drives.damp_unseen(self._position), Status.INVALID_INPUT
         else:
             order, status = self._answer(given)
         self._meter.sent(order.law())
@@ -208,10 +207,15 @@ class Supervisor(ReadingController):
         reason = self._guard.motors(reading)
         if not reason and self._mode in ("ready", "balancing"):
             reason = self._guard.stale(reading, self._asked)
+            self._blind = bool(reason)
             reason = reason or self._guard.motion(self._velocity, state.qpos[3:7], elapsed)
+            if self._mode == "ready":
+                reason = reason or self._guard.stall(reading.joint_torques, elapsed)
             self._follow_the_feet(elapsed)
         if reason:
             self.trip(reason)
+        if self._blind:  # a torque against a speed that is not the joint's would drive it
+            return self._drives.damp_unseen(self._position), Status.STOPPED
         order, status = self._order(state, reading.joint_torques, elapsed, ticks)
         self._asked = order.torque
         return self._drives.fitted(order, self._position, self._velocity), status
@@ -278,7 +282,7 @@ class Supervisor(ReadingController):
             sensed = reading.gyroscope, reading.accelerometer, reading.joint_torques
             self.log._add(
                 (state.qpos, state.qvel, state.foot_wrenches.ravel(), *sensed, *order),
-                (state.time, seconds, self.delay, self._mode, phase, status),
+                (state.time, seconds, self.delay, self._mode, phase, str(status)),
             )
 
 

@@ -1,5 +1,6 @@
 """A supervisor on the other end of a Unitree robot's cable."""
 
+import weakref
 from time import monotonic, sleep
 from typing import Any, Self
 
@@ -10,16 +11,10 @@ from surefoot.hardware._supervisor import Supervisor, supervisable
 from surefoot.hardware.unitree._codec import Codec
 from surefoot.hardware.unitree._models import G1, check_variant
 from surefoot.hardware.unitree._motion_service import MotionClient
-from surefoot.hardware.unitree._network import (
-    COMMANDS,
-    STATES,
-    Network,
-    is_loopback,
-    samples,
-    send,
-)
+from surefoot.hardware.unitree._network import COMMANDS, STATES, Network, is_loopback, samples
 from surefoot.hardware.unitree._remote import Remote, remote_of
 from surefoot.hardware.unitree._step_counter import StepCounter
+from surefoot.hardware.unitree._watchdog import Watchdog
 
 _POLL = 0.02  # s
 _SIMULATOR_ANSWER = 1.0  # s to wait for a motion service that a simulator may not have
@@ -27,7 +22,6 @@ _SIMULATOR_STEP = 0.005  # s
 _MATCHING = 0.5  # s in which a writer of the same type would have matched
 _LISTENING = 0.2  # s for another program's commands
 _DUE = 0.75  # of a tick: a state that comes sooner after the last is passed over
-_LAST_WORDS, _LAST_GAP = 50, 0.004  # damping commands on closing, and s between them
 
 
 class LinkError(SurefootError):
@@ -38,7 +32,8 @@ class Driver:
     """Connects to a G1, H1 or H1-2, takes it over, and runs a supervised controller on it.
 
     Taking over makes the robot go limp, so it must hang on a gantry. Use the driver in a `with`
-    block: however that ends, the last commands are damping.
+    block: however that ends, the last commands are damping. A thread of its own also damps the
+    robot, and the supervisor then trips, if `tick` is not called or does not return in time.
 
     Args:
         controller: As for `Supervisor`. Its robot must have the maker's joint names.
@@ -46,7 +41,7 @@ class Driver:
         real_robot: Must be true for any other.
         domain: Of DDS. By default 1 on loopback, as the maker's simulator has, and else 0.
         wait: How long to wait for the robot's first state, and for its motion service, in s.
-        timeout: How long the robot may then be silent, in s.
+        timeout: How long the robot, or this program, may then be silent, in s.
         **options: For the `Supervisor`. By default, the IMU is where the maker puts it.
 
     Attributes:
@@ -95,7 +90,10 @@ class Driver:
         self._steps = StepCounter(self.supervisor.dt)
         self._remote = bytes(codec.remote)
         self._take_over(wait, is_loopback(interface))
-        self._writer: Any = self._network.writer(COMMANDS, codec.model.command, self.spelling)
+        writer = self._network.writer(COMMANDS, codec.model.command, self.spelling)
+        damping = codec.pack_command(self.supervisor.damping())
+        self._watchdog, self._closed = Watchdog(writer, damping, self._timeout), False
+        weakref.finalize(self, _close, self._watchdog, self._network)
         self._network.watch(self._reader)
         self._take([each.wire for each in samples(self._reader)])
         self._time = 0.0
@@ -122,31 +120,35 @@ class Driver:
         Raises:
             LinkError: If none comes within `timeout`. The supervisor has then tripped.
         """
-        if self._writer is None:
+        if self._closed:
             raise InputError("this driver is closed")
         deadline = monotonic() + self._timeout
         while not self._take([each.wire for each in samples(self._reader)]):
             if (left := deadline - monotonic()) <= 0:
                 reason = f"the link is lost: no new state came in {self._timeout:g} s"
                 self.supervisor.trip(reason)
-                send(self._writer, self._codec.pack_command(self.supervisor.damping()))
+                self._watchdog.damp()
                 raise LinkError(reason)
             self._network.wait(left)
         self._answered, self._remote = self._time, self._codec.remote.tobytes()
-        command = self.supervisor.step(self._codec.reading(self._time))
-        send(self._writer, self._codec.pack_command(command))
+        supervisor, watchdog = self.supervisor, self._watchdog
+        if watchdog.barked:
+            supervisor.trip(f"this program stalled: it sent no command for {self._timeout:g} s")
+            watchdog.damp()
+            watchdog.barked = False
+        command = supervisor.step(self._codec.reading(self._time))
+        if supervisor.mode in ("ready", "balancing"):
+            watchdog.send(self._codec.pack_command(command))
+        else:  # the drives' own damping, whatever the output
+            command = supervisor.damping()
+            watchdog.damp(self._codec.pack_command(command))
         return command
 
     def close(self) -> None:
-        """Leave the joints damping. It is said many times, in case some are lost."""
-        if self._writer is None:
-            return
+        """Leave the joints damping."""
+        self._closed = True
         self.supervisor.stop()
-        writer, self._writer = self._writer, None
-        wire = self._codec.pack_command(self.supervisor.damping())
-        for _ in range(_LAST_WORDS):
-            send(writer, wire)
-            sleep(_LAST_GAP)
+        self._watchdog.close()
 
     def _take(self, wires: list[bytes]) -> bool:
         """Take in states, the oldest first. Returns whether the last is due an answer."""
@@ -199,3 +201,8 @@ class Driver:
         sleep(_LISTENING)
         if samples(others):
             raise LinkError("another program is sending commands to this robot. End it first")
+
+
+def _close(watchdog: Watchdog, _: Network) -> None:
+    """For a driver that is dropped, or open as Python exits. Its network must last until then."""
+    watchdog.close()
