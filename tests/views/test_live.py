@@ -243,11 +243,15 @@ def test_keys_run_squat_and_jump_and_letting_go_stops_it(game):
     assert game.run(0.1)["doing"] == "Coming to a stand"
 
 
-def test_a_sidestep_is_not_called_a_walk_at_no_speed(game):
+def test_a_sidestep_has_its_speed_and_steps_after_a_push_are_told_from_it(game):
     game.controls.set("left", 0.2)
-    words = game.run(3)
-    assert words["doing"] == "Stepping left"
-    assert figure(words["detail"]) == pytest.approx(0.2, abs=0.04)
+    said = [game.run(0.1) for _ in range(25)]
+    assert [*dict.fromkeys(words["doing"] for words in said)] == ["Setting off", "Stepping left"]
+    assert figure(said[-1]["detail"]) == pytest.approx(0.2, abs=0.04)
+    game.do("stop")
+    game.run(3, until="Standing")
+    game.session.push(30, 0)
+    game.run(1, until="Catching its balance")
 
 
 def test_a_fall_plays_out_with_the_controls_off_and_then_only_reset_helps(game):

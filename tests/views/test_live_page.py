@@ -291,7 +291,7 @@ def test_the_mouse_drags_a_hand_places_an_obstacle_and_sets_a_goal(page, served)
     np.testing.assert_allclose(session.posts.discs()[0][:2], [1.0, 1.5], atol=0.1)
     page.mouse.click(*pixel(session, np.array([2.0, -1.0, 0])))
     says(page, "Walking to the goal")
-    says(page, re.compile(r"1\.\d m to go"))
+    says(page, re.compile(r"1\.\d\d m to go"))
     np.testing.assert_allclose(session.goal, [2.0, -1.0, 0], atol=0.1)
 
 

@@ -27,6 +27,7 @@ _HELD_OUT = (0.2, 0.0, 0.2)  # in CoM heights: from a hand to its first target, 
 _LOWEST = 0.3  # of the CoM's standing height: a clip may squat far lower than a walk
 _FALL = 1.0, 4.0  # s, the least and the most for which a fall plays out
 _STILL = 0.05  # in CoM heights a second: a robot this slow is at rest
+_LIMP = 0.3  # rad/s or m/s: likewise for every joint of one that has fallen
 _HANDOVER = 4.0  # s that a swap waits for a stand, which a policy may never come to
 _CLEAR = 0.55  # in CoM heights: from the robot to the side of a new obstacle
 
@@ -136,7 +137,7 @@ class Session:
             self.fall.over = bool(
                 simulation.reason
                 or since > _FALL[1]
-                or (since > _FALL[0] and self._is_still())
+                or (since > _FALL[0] and np.abs(simulation.data.qvel).max() < _LIMP)
                 or com[2] < simulation.terrain.height(*com[:2])
             )
 

@@ -13,6 +13,7 @@ from surefoot.walking import WalkStatus
 _KEEPING_UP = 0.85  # the share of the asked rate below which the page owns up to being slow
 _NOTICEABLE = 0.02  # in m, m/s, rad or rad/s: a shortfall below this is not worth a line
 _LINGER = 0.8  # s for which a line stays, so that one which comes with each step does not blink
+_SETTING_OFF = 3.0  # s after a new velocity in which it need not be moving yet
 _ON_TARGET = 0.03  # in CoM heights, for a hand
 _TURNED = 0.1  # rad, likewise
 _MOVING = 0.03  # in CoM heights a second
@@ -27,21 +28,23 @@ class Commentary:
         self._controls, self._session = controls, controls.session
         self._simulation = controls.session.simulation
         self._amiss: dict[tuple[str, str], tuple[float, str]] = {}
-        self._flown = self._ordered = -math.inf
+        self._flown = self._ordered = self._steered = -math.inf
+        self._velocity = self._asked()
 
     def watch(self) -> None:
         """Note what is too brief for `words` to meet. Call it on every frame."""
         session, now = self._session, self._session.simulation.time
         if self._simulation is not session.simulation:
             self._simulation, self._amiss = session.simulation, {}
-            self._flown = self._ordered = -math.inf
+            self._flown = self._ordered = self._steered = -math.inf
+        if self._velocity != self._asked():
+            self._velocity, self._steered = self._asked(), now
         status = session.walker.status
         if status.phase in ("flight", "bounce"):
             self._flown = now
-        if any(self._asked()) or session.goal is not None or _mode(status) != "free":
+        busy = any(self._asked()) or session.goal is not None or _mode(status) != "free"
+        if busy or (session.track.stepping and self._is_stopping()):
             self._ordered = now
-        elif session.track.stepping and now < self._ordered + _LINGER:
-            self._ordered = now if session.pushed[0] < self._ordered else self._ordered
         for each in status.shortfalls:
             if each.amount >= _NOTICEABLE and not each.command.endswith(" hand"):
                 self._amiss[each.command, each.unit] = now, _shortfall(each)
@@ -78,6 +81,11 @@ class Commentary:
     def _asked(self) -> list[float]:
         return [self._controls.values[name] for name in ("forward", "left", "turn")]
 
+    def _is_stopping(self) -> bool:
+        """Whether any steps now are the last of an order, and not an answer to a push."""
+        session = self._session
+        return session.pushed[0] < self._ordered > session.simulation.time - _LINGER
+
     def _doing(self, status: WalkStatus) -> tuple[str, str]:
         session, mode = self._session, _mode(status)
         if fall := session.fall:
@@ -94,11 +102,11 @@ class Commentary:
             journey = session.navigator.status
             if journey.journey == "unreachable":
                 return "Cannot reach the goal", sentence(journey.reason)
-            return "Walking to the goal", f"{journey.remaining:.1f} m to go"
+            return "Walking to the goal", f"{journey.remaining:.2f} m to go"
         if any(self._asked()):
             return self._travelling()
         if session.track.stepping:
-            ordered = session.simulation.time < self._ordered + _LINGER
+            ordered = self._is_stopping()
             speed = math.hypot(*session.track.rates()[:2])
             if session.navigator is None and not ordered and speed < _MOVING * session.size:
                 return "Stepping on the spot", ""
@@ -125,7 +133,7 @@ class Commentary:
         session = self._session
         rates, least = session.track.rates(), _MOVING * session.size
         forward, left, turn = (
-            rate if asked and abs(rate) > floor else 0.0
+            rate if asked and session.track.stepping and abs(rate) > floor else 0.0
             for rate, asked, floor in zip(
                 rates, self._asked(), (least, least, _TURNING), strict=True
             )
@@ -134,7 +142,9 @@ class Commentary:
         if not (forward or left):
             if turn:
                 return f"Turning {_side(turn)} on the spot", f"{abs(turn):.2f} rad/s"
-            return "Stepping on the spot" if session.track.stepping else "Setting off", ""
+            if session.simulation.time < self._steered + _SETTING_OFF:
+                return "Setting off", ""
+            return "Stepping on the spot" if session.track.stepping else "Standing", ""
         ways = ["forward" if forward > 0 else "backward"] * bool(forward) + [_side(left)] * bool(
             left
         )
@@ -173,7 +183,7 @@ def sentence(text: str) -> str:
 
 def _shortfall(found: Shortfall) -> str:
     if found.command == "play":
-        return f"{found.amount:.1f} s of the clip are not played: {found.reason}."
+        return f"The clip has {found.amount:.1f} s left: {found.reason}."
     name = _COMMANDS.get(found.command, found.command)
     return sentence(f"{name} is short by {found.amount:.2f} {found.unit}: {found.reason}")
 
