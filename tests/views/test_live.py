@@ -3,6 +3,7 @@
 import base64
 import re
 import time
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from surefoot.policies import Policy
 from surefoot.views._live.controls import Controls
 from surefoot.views._live.overlays import segments
 from surefoot.views._live.priorities import priorities
+from surefoot.views._live.scene import LiveScene
 from surefoot.views._live.session import Session
 from surefoot.views._live.status import Commentary
 
@@ -313,6 +315,25 @@ def test_a_policy_takes_over_where_the_robot_stands_and_gives_it_back(
     game.run(5, until="Standing")
     game.keys("back")
     game.run(2, until="Walking backward")
+
+
+def test_the_chase_view_turns_with_the_robot_and_a_slope_has_a_grid_on_it(humanoid):
+    game, server = Game(humanoid, terrain="uphill"), mock.MagicMock()
+    server.scene.add_frame.side_effect = lambda *_, **__: mock.Mock()
+    scene = LiveScene(server, game.controls)
+    ramp = server.scene.add_grid.call_args_list[1].kwargs
+    axes = Rotation.from_quat(ramp["wxyz"], scalar_first=True)
+    for way in (-0.49, 0.49):
+        x, y, z = ramp["position"] + axes.apply([way * ramp["width"], 3, 0])
+        assert 0 < z == pytest.approx(game.session.simulation.terrain.height(x, y), abs=0.005)
+
+    game.controls.set("turn", 0.5)
+    for _ in range(30):
+        game.run(0.1)
+        scene.update()
+    heading = Rotation.from_quat(game.base[3:], scalar_first=True).apply([1, 0, 0])
+    assert heading[1] > 0.8 and scene.direction([1, 0, 0]) @ heading > 0.85
+    np.testing.assert_allclose(scene.point(np.zeros(3))[:2], game.base[:2], atol=0.15)
 
 
 @pytest.mark.parametrize(
