@@ -130,13 +130,14 @@ def test_a_narrow_plot_keeps_every_word_apart_and_spares_the_original():
     for axes in panels:
         axes.plot([0, 1], label="a label of some length")
         axes.set_title("A title that would be much too long for a phone", loc="left")
-    panels[0].set_ylabel("shared")
+    panels[0].set(ylabel="shared", yticks=[0, 1], yticklabels=["low", "high"])
     panels[1].set_xticks(np.linspace(0, 1, 6), [f"a long name {n}" for n in range(6)])
     wide.legend(ncols=3, loc="outside lower center")
     wide.draw_without_rendering()
     narrow = narrowed(wide)
     narrow.draw_without_rendering()
     assert [axes.get_ylabel() for axes in narrow.axes] == ["shared"] * 3
+    assert [axes.get_yticklabels()[1].get_text() for axes in narrow.axes] == ["high"] * 3
     whole = [each.get_tightbbox() for each in (*narrow.axes, *narrow.legends)]
     assert len(whole) == 4 and all(box.x0 >= 0 and box.x1 <= 4 * narrow.dpi for box in whole)
     for boxes in (whole, [each.get_window_extent() for each in narrow.axes[1].get_xticklabels()]):

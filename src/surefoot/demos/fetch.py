@@ -107,7 +107,7 @@ def run(robot: sf.Robot | None = None, seed: int = 0) -> Result:
             if stage in stages:
                 axes[0].axvline(stages[stage], color="0.8")
                 axes[0].annotate(
-                    f" {stage}", (stages[stage], 0.03), xycoords=("data", "axes fraction")
+                    stage, (stages[stage], 0.03), xycoords=("data", "axes fraction"), rotation=90
                 )
     verdict.holds("It finished", porter.stage == "idle" and not porter.busy)
     verdict.at_most(

@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ from matplotlib.ticker import FixedLocator
 WIDTH = 4.0  # inches
 _LABELS = 0.7  # inches of a panel's width, and of its height, that its labels take
 _LOWEST, _TALLEST = 1.2, 3.4  # inches of a panel within its labels
-_LETTERS = 42  # of a title or a label, in a line
+_LETTERS = 36  # of a title or a label, in a line
 _LEGEND_LINE = 0.2  # inches
 
 
@@ -25,6 +26,8 @@ def narrowed(wide: Figure) -> Figure:
     figure = copy.deepcopy(wide)
     FigureCanvasAgg(figure)
     panels = [each for each in figure.axes if each.get_subplotspec() and each.get_visible()]
+    for axes in panels:
+        _stand_alone(axes, panels)
     heights = [_height(each) for each in panels]
     room = sum(map(_refold_beneath, list(figure.legends))) + sum(map(_refit, panels))
     grid = figure.add_gridspec(max(len(panels), 1), 1, height_ratios=heights or None)
@@ -45,10 +48,27 @@ def _height(axes: Axes) -> float:
     return min(height, _TALLEST)
 
 
+def _stand_alone(axes: Axes, panels: list[Axes]) -> None:
+    """Give a panel of a grid the scales, label and title that it read from its neighbours."""
+    place: Any = axes.get_subplotspec()
+    if place.get_gridspec().ncols == 1 or axes.name == "polar":
+        return
+    places: list[Any] = [each.get_subplotspec() for each in panels]
+    spots = {(at.rowspan[0], at.colspan[0]): each for at, each in zip(places, panels, strict=True)}
+    first, top = (spots.get(at, axes) for at in ((place.rowspan[0], 0), (0, place.colspan[0])))
+    axes.tick_params(labelleft=True, labelbottom=True)
+    alike = place.get_gridspec().nrows > 1 or axes.get_shared_y_axes().joined(axes, first)
+    if alike and not axes.get_ylabel():
+        axes.set_ylabel(first.get_ylabel())
+    if not axes.get_title("left"):
+        axes.set_title(top.get_title("left"), loc="left")
+
+
 def _refit(axes: Axes) -> float:
     """Fit a panel's words to its new width. Returns the inches of height that they take."""
     room, lines = _LABELS, 0
-    if (legend := axes.get_legend()) and _inches(legend) > WIDTH / 2:
+    legend = axes.get_legend()
+    if legend and (_inches(legend) > WIDTH / 2 or legend.get_window_extent().x0 > axes.bbox.x1):
         layout, lines = _refolded(legend, WIDTH - _LABELS)
         axes.legend(**layout, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1)
     for side in ("left", "center"):
@@ -64,15 +84,6 @@ def _refit(axes: Axes) -> float:
     if isinstance(axes.yaxis.get_major_locator(), FixedLocator):
         names = [each.get_text() for each in axes.get_yticklabels()]
         axes.set_yticks(axes.get_yticks(), [textwrap.fill(each, 18) for each in names])
-    place = axes.get_subplotspec()
-    if place and place.get_gridspec().ncols > 1:  # It may have read a neighbour's scales.
-        axes.tick_params(labelleft=True, labelbottom=True)
-        if not axes.get_ylabel():
-            beside = [each for each in axes.figure.axes if each.bbox.y0 == axes.bbox.y0]
-            shared = place.get_gridspec().nrows > 1 or axes.get_shared_y_axes().joined(
-                axes, beside[0]
-            )
-            axes.set_ylabel(beside[0].get_ylabel() if shared else "")
     return room + _LEGEND_LINE * lines
 
 
@@ -88,7 +99,12 @@ def _stand_up_crowded_ticks(axes: Axes) -> float:
         return 0.0
     size = min(labels[0].get_fontproperties().get_size_in_points(), 7.5 if len(labels) > 20 else 9)
     names = [each.get_text() for each in labels]
-    look: dict = {"ha": "center", "va": "top", "rotation_mode": "default", "fontsize": size}
+    look: dict[str, Any] = {
+        "ha": "center",
+        "va": "top",
+        "rotation_mode": "default",
+        "fontsize": size,
+    }
     axes.set_xticks(axes.get_xticks(), names, rotation=90, **look)
     return float(max(np.hypot(each.width, each.height) for each in boxes) / dpi)
 
