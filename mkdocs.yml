@@ -54,34 +54,46 @@ plugins:
 nav:
   - Home: index.md
   - getting-started.md
-  - Command line: cli.md
-  - Your own robot:
+  - humanoid.md
+  - Use your own robot:
       - robots.md
       - check.md
-  - humanoid.md
-  - clips.md
-  - Walking:
+  - Get about:
       - walking.md
+      - running.md
+      - pushes.md
       - navigation.md
       - planned-motion.md
-      - cascade.md
-  - Control:
-      - controller.md
-      - tasks.md
+  - Work with the whole body:
+      - hands.md
+      - manipulation.md
+      - clips.md
+  - Write your own control:
       - own-loop.md
-      - solver.md
-  - manipulation.md
-  - simulation.md
-  - live.md
-  - policies.md
-  - learning.md
-  - hardware.md
-  - Studies:
+      - tasks.md
+      - controller.md
+      - copies.md
+  - Simulate and watch:
+      - simulation.md
+      - live.md
+      - reports.md
+  - Run a real robot:
+      - From gantry to first walk: hardware.md
+      - measured-data.md
+  - Use or train a policy:
+      - policies.md
+      - learning.md
+  - Run experiments:
+      - compare.md
       - studies.md
       - study-files.md
       - study-controllers.md
-      - compare.md
-      - measured-data.md
+  - Study the methods:
+      - gait.md
+      - cascade.md
+      - solver.md
+      - grasping.md
+      - strikes.md
   - The toolbox:
       - toolbox/README.md
       - toolbox/joints.md
@@ -98,10 +110,12 @@ nav:
       - toolbox/stabilisers.md
       - toolbox/synergies.md
       - toolbox/simulation.md
-  - conventions.md
-  - architecture.md
-  - figures.md
-  - limits.md
+  - Look up:
+      - cli.md
+      - conventions.md
+      - figures.md
+      - limits.md
+      - architecture.md
   - Reference:
       - reference/index.md
       - reference/robot.md
