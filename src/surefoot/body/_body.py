@@ -11,6 +11,7 @@ from surefoot.body._anatomy import Anatomy
 from surefoot.body._handover import Handover
 from surefoot.body._hands import Hands
 from surefoot.body._hanging import Hanging, rope_load
+from surefoot.body._held_arms import HeldArms
 from surefoot.body._joint_orders import JointOrders
 from surefoot.body._load_check import LoadCheck
 from surefoot.body._loads import FeltLoads
@@ -87,6 +88,7 @@ class Body:
     targets: Targets
     hands: Hands
     joints: JointOrders
+    held_arms: HeldArms
     posture: Posture
     felt: FeltLoads
     skill: Skill
@@ -104,6 +106,7 @@ class Body:
     _skills: list[Skill]
     _handover: Handover | None
     _arms_alone: bool
+    _arms_held: bool
 
     def __init__(
         self,
@@ -140,6 +143,7 @@ class Body:
         self.senses = Senses(self.controller.kinematics, anatomy, dt, list(loads))
         self.targets = Targets(anatomy)
         self.hands = Hands(anatomy, self.senses, self.targets, self.felt, self.posture)
+        self.held_arms = HeldArms(anatomy, self.senses, self.targets, self.joints)
         self._load_check = LoadCheck(anatomy, self.senses)
         self.reset()
 
@@ -154,6 +158,7 @@ class Body:
         self.hands.release(())
         self.hands.leaning = False
         self.joints.release(list(self.joints.springs))
+        self.held_arms.rest()
         self.posture.reset()
         self.felt.reset()
         self.ticked = self.fallen = self.stopped = self._resuming = False
@@ -271,11 +276,15 @@ class Body:
         if self._handover is not None and not self._handover.ease(targets, senses.elapsed):
             self._handover = None
         if self.hands.busy:
-            self.hands.aim(self._arms_alone)
+            self.hands.aim(self._arms_alone, self._arms_held)
         if senses.pushing != self.whole_body.pushing:
             self._push(senses.pushing)
         if self.joints.springs:
             self.joints.aim(senses)
+        if self._arms_held and (self.hands.busy or self.joints.springs):
+            self.held_arms.steer()
+        elif self.held_arms.active:
+            self.held_arms.rest()
         senses.last = command = self.whole_body.solve(targets)
         return command
 
@@ -302,7 +311,7 @@ class Body:
 
     def _use(self, table: RankTable) -> None:
         self.whole_body.use(table)
-        self._arms_alone = table.arms_alone
+        self._arms_alone, self._arms_held = table.arms_alone, self.whole_body.holds_arms()
 
     def _has_fallen(self) -> bool:
         senses, skill = self.senses, self.skill

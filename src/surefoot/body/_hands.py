@@ -107,8 +107,11 @@ class Hands:
         if not self.busy:
             self._senses.pushing, self._slack_time = False, math.inf
 
-    def aim(self, arms_alone: bool) -> None:
-        """Write the busy hands' targets. With `arms_alone` they go only as far as the arms do."""
+    def aim(self, arms_alone: bool, held: bool) -> None:
+        """Write the busy hands' targets. With `arms_alone` they go only as far as the arms do.
+
+        The posture of arms that are `held` is left to `HeldArms`.
+        """
         anatomy, senses, low, total = self._anatomy, self._senses, [], 0j
         for index in range(len(self._hands)):
             hand = self.hand(index)
@@ -117,7 +120,7 @@ class Hands:
             felt = self._felt.level_force(index)
             total += felt
             hand.aim(senses, arms_alone, felt if self._presses[index] is None else 0j)
-            if arms_alone:
+            if arms_alone and not held:
                 self._slacken(hand.arm, _POSED_SLACK if hand.target.orientation else _SLACK)
             if self._presses[index] is not None:
                 hand.target.effort *= 1.0 if arms_alone else _HOLDING

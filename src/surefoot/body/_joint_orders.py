@@ -74,6 +74,10 @@ class Spring:
             return (math.copysign(self.most, pull) + load) / inertia - damping * rate
         return end.acceleration + (pull + load) / inertia + damping * (end.velocity - rate)
 
+    def motion(self) -> tuple[float, float]:
+        """The angle and the speed of the spring's end."""
+        return self._end.position, self._end.velocity
+
     def shortfall(self, name: str, qpos: Any, qvel: Any) -> list[Shortfall]:
         gap: float = abs(self.goal - qpos.item(self._place))
         if not self._lower <= self.goal <= self._upper:

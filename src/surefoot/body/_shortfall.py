@@ -8,8 +8,8 @@ class Shortfall:
     """One command that is not met in full. Only a status makes one.
 
     Attributes:
-        command: Which: "velocity", "turn", "lift", "left hand", "right hand", "plant_feet" or
-            "footholds".
+        command: Which: "velocity", "turn", "lift", "left hand", "right hand", "arms",
+            "plant_feet" or "footholds".
         amount: By how much, from what was asked.
         unit: Of that, such as "m/s".
         reason: Why, in words.

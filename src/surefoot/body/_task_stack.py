@@ -61,11 +61,13 @@ class TaskStack:
     Attributes:
         ranks: By name, the levels of tasks.
         guests: Whether a user's tasks are among its ranks, so that the limbs need guarding.
+        holds_arms: Whether balance holds the arms whatever their orders, which rank below it.
     """
 
     table: RankTable
     ranks: dict[str, list[list[Task]]]
     guests: bool
+    holds_arms: bool
     _roles: dict[Role, list[Any]]
     _ankles: list[tuple[str, ...]]
     _feet: list[FootFeed]
@@ -120,6 +122,7 @@ class TaskStack:
         self._momentum = Feed(self._played("momentum"))
         self._posture, self._forces = self._played("posture"), self._played("forces")
         self._free_arms = self._played("free arms")
+        self.holds_arms = bool(self._free_arms and self.ranks["hands"])
         self._posture = self._posture + self._played("spine") + self._free_arms
         self._ankles = [
             foot.joints[foot.joints.index(knees[-1]) + 1 :] if knees[-1] in foot.joints else ()
@@ -177,7 +180,7 @@ class TaskStack:
             aim_posture(task, targets.posture)
         self._aim_momentum(targets)
         self._aim_hands(targets)
-        for index in range(len(self._free_arms)):
+        for index in range(0 if self.holds_arms else len(self._free_arms)):
             taken = self.guests or (self._joints is not None and self._joints.enabled)
             self._free_arms[index].enabled = not (taken or targets.hand(index).goal)
         if self._forces:

@@ -71,6 +71,10 @@ class WholeBody:
         self._stack.refresh()
         self.controller.activate(self._arrangement())
 
+    def holds_arms(self) -> bool:
+        """Whether the table in use leaves the arms no freedom below balance."""
+        return self._stack.holds_arms
+
     def push(self, pushing: bool) -> bool:
         """Returns whether that changes the levels."""
         before, self.pushing = self._arrangement(), pushing

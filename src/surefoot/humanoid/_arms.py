@@ -131,6 +131,7 @@ class Arms:
 
     def shortfalls(self) -> list[Shortfall]:
         found = self._body.joints.shortfalls(self._body.senses, self._gripping)
+        found += self._body.held_arms.shortfalls()
         return found + [each for brace in self.braces.values() for each in brace.shortfalls()]
 
     def _given(self, left: Any, right: Any) -> list[tuple[int, str, Any]]:

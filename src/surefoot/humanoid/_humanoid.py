@@ -90,7 +90,7 @@ class Humanoid(Steered):
         )
         body.posture.prepare()
         body.whole_body.prepare(flight, None)
-        self._arms = Arms(body)
+        self._arms, body.held_arms.top_speed = Arms(body), able.running_speed or math.inf
         super().__init__(body, gait)
 
     @property
@@ -255,6 +255,9 @@ class Humanoid(Steered):
             self._planted.skill.leaning = bool(self._arms.braces)
         if self._clip.waiting is not None:
             self._clip.take_turn(self._body, self._gait)
+        if self._body.held_arms.active:
+            steering = self._gait.steering
+            self._body.held_arms.coming_speed = abs(steering.asked()) - steering.lost_speed
         return self._body.step(state)
 
     def reset(self) -> None:
