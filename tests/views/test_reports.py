@@ -67,6 +67,15 @@ def test_a_check_leads_with_its_cause_and_a_remedy_that_works(
     assert {"name": "l_hip_yaw", "torque_limit": 77}.items() < mended["joints"][0].items()
 
 
+def test_a_long_list_of_names_leaves_the_finding_beside_it_room(tmp_path, open_page):
+    page = views.Page("Findings")
+    page.table(["Of", "Finding"], [("a_joints_name, " * 60, "a few words on it " * 8)])
+    page.save(tmp_path / "page.html")
+    shown = open_page(tmp_path / "page.html", viewport={"width": 1100, "height": 700})
+    names, finding = (cell.bounding_box() for cell in shown.locator("td").all())
+    assert names["y"] == finding["y"] and finding["width"] > 0.8 * names["width"]
+
+
 def test_a_studys_commands_work_as_pasted_anywhere(
     tmp_path, assert_nothing_lost, capsys, monkeypatch
 ):

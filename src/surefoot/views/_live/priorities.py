@@ -53,7 +53,7 @@ def _verdict(tasks: list[TaskReport], *, yields: bool) -> tuple[str, list[str]]:
         return yields or (bool(task.blockers) and not above(task))
 
     def line(task: TaskReport) -> str:
-        amount = f"{float(f'{task.shortfall:.2g}'):g} {task.unit}".strip()
+        amount = f"{float(f'{task.shortfall:.2g}'):g} {task.unit}".strip().replace(" ", "\u00a0")
         if above(task):
             verb = "gives way to" if yields else "is blocked by"
             return f"{task.name} {verb} {above(task)[0]}, by {amount}"
