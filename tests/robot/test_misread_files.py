@@ -267,6 +267,15 @@ def test_old_mjcf_is_brought_up_to_date(load_text):
     assert robot.model.npair == 0 and not robot.model.dof_damping.any()
 
 
+@pytest.mark.parametrize("stale", ['quat="0.5 0.5 -0.5 0.5"', 'diaginertia="9 9 9"'])
+def test_a_full_inertia_overrules_what_mujoco_2_allowed_beside_it(load_text, stale):
+    robot = load_text(f"""<mujoco><worldbody><body name="b"><joint name="j" axis="1 0 0"/>
+    <inertial pos="0 0 0" mass="1" fullinertia="2 3 4 0 0 0" {stale}/></body></worldbody>
+    <actuator><motor joint="j"/></actuator></mujoco>""")
+    assert robot.model.dof_M0 - robot.model.dof_armature == pytest.approx([2])
+    assert found(robot, "retired")[0].subject == "b"
+
+
 def test_round_shapes_touch_along_a_line():
     sole = load("cylinder_sole.urdf").feet[0].polygon
     np.testing.assert_allclose(np.ptp(sole, axis=0), [0.2, 0.05], atol=1e-6)

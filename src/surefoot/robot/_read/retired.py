@@ -22,6 +22,7 @@ Migration = Callable[[Element, Element, str], str]
 
 def modernise(root: Element, findings: Findings) -> None:
     """Rewrite `root` until MuJoCo's parser has no retired attribute to complain of."""
+    _prefer_full_inertias(root, findings)
     while complaint := _complaint(root):
         if _RENAMED_DEFAULT in complaint and _restore_main_class(root, findings):
             continue
@@ -50,6 +51,19 @@ def move_shell_inertias(spec: mujoco.MjSpec, findings: Findings) -> None:
             mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
             message = 'this MuJoCo does not have it for meshes. The mesh gets inertia="shell".'
             findings.add("info", "retired", "<geom shellinertia>", message)
+
+
+def _prefer_full_inertias(root: Element, findings: Findings) -> None:
+    """MuJoCo 2 overwrote the principal axes and moments with those of a full tensor."""
+    for body in root.iter("body"):
+        for inertial in body.findall("inertial[@fullinertia]"):
+            for name in ("quat", "diaginertia"):
+                if inertial.attrib.pop(name, None) is not None:
+                    message = (
+                        f"this MuJoCo does not allow {name} beside fullinertia. It is ignored, as "
+                        "in MuJoCo 2, so the tensor is in the body's own axes."
+                    )
+                    findings.add("warning", "retired", body.get("name", "<inertial>"), message)
 
 
 def _complaint(root: Element) -> str:
