@@ -94,8 +94,25 @@ def test_the_remedy_for_cassie_works(robots_folder):
     assert_walks(check(path, overrides={"locked_joints": springs}))
 
 
-def test_servos_with_dry_friction_keep_their_pace(robots_folder):
-    assert_walks(check(robots_folder / "wolfgang/wolfgang_description/urdf/robot.urdf"))
+@pytest.mark.parametrize(
+    "file", ["wolfgang/wolfgang_description/urdf/robot.urdf", "op3/robotis_op3/op3.xml"]
+)
+def test_servos_with_friction_keep_their_pace(robots_folder, file):
+    assert_walks(check(robots_folder / file))
+
+
+def test_ankles_too_slow_to_roll_a_sole_keep_it_flat(spoiled):
+    def steepest_sole(speed):
+        limits = dict.fromkeys(("l_ankle_pitch", "r_ankle_pitch"), speed)
+        robot = sf.Robot.load(spoiled(), overrides={"velocity_limits": limits})
+        walker = sf.Walker(robot)
+        walker.set_velocity(forward=0.4)
+        simulation, tilts = sim.Simulation(robot, walker), []
+        sole = simulation.data.site(robot.feet[0].site)
+        assert not simulation.run(3, script=lambda _: tilts.append(abs(sole.xmat[6]))).failed
+        return max(tilts)
+
+    assert steepest_sole(2) < 0.05 < 0.15 < steepest_sole(20)
 
 
 def test_inertias_in_the_wrong_units_are_named_as_the_cause(spoiled):

@@ -33,12 +33,14 @@ class Abilities:
     usable_middle: float  # how far that part's middle is ahead of the sole's centre
     standing_reach: float  # how much further ahead both ankles together may put the pressure
     tiptoe_load: float  # the share of the weight that the ankle holds out at the toes
+    rolling: float  # the share of the roll from heel to toe that its ankles are up to
     waddle: float  # how far a real robot rolls towards its stance foot, to spare that hip
 
     def __init__(self, biped: Biped, settings: GaitSettings) -> None:
         self.biped, self.settings = biped, settings
         self._judge_steps()
         self._judge_soles()
+        self._judge_rolling()
         strain = biped.weight * biped.hip_offset.imag / _torque(biped.robot, biped.roll_joint)
         weakness = (strain - settings.strong_hips) / (settings.weak_hips - settings.strong_hips)
         self.waddle = settings.waddle * clip(weakness, 0.0, 1.0)
@@ -123,6 +125,20 @@ class Abilities:
         # A robot with weak ankles starts with its weight ahead of what one of them could hold.
         self.standing_reach = max(min(ankle + 2 * lever, toes / 2) - front, 0.0)
         self.tiptoe_load = lever / max(toes - ankle, 1e-9)
+
+    def _judge_rolling(self) -> None:
+        """A sole turns no faster than its motor allows, or the weight on its heel turns it. Dry
+        friction blurs where the pressure is, so a sticky ankle keeps it off the sole's ends."""
+        biped, settings, model = self.biped, self.settings, self.biped.robot.model
+        ankle, self.rolling = biped.limbs.ankles[0], 1.0
+        if ankle is None:
+            return
+        dof, moment = model.joint(ankle).dofadr[0], biped.weight * biped.foot_length / 2
+        by_weight = math.sqrt(moment / float(model.dof_M0[dof])) / 2
+        rate = min(_speed(biped.robot, ankle, settings.damped_share), by_weight) * biped.time_scale
+        quick = (rate - settings.flat_ankle) / (settings.rolling_ankle - settings.flat_ankle)
+        free = 2 - float(model.dof_frictionloss[dof]) / (settings.sticky_ankle * moment)
+        self.rolling = clip(min(quick, free), 0.0, 1.0)
 
 
 def _gearing(robot: Robot, joint: str | None) -> dict[int, float]:

@@ -150,7 +150,8 @@ class Footwork:
         ahead = ((other - stance.place) / stance.axis).real / biped.leg
         if ahead <= 0 and self._cycle.swinging:
             return 0.0
-        return ahead * smoothstep(abs(ahead) / self._able.settings.shortest_roll - 1)
+        share = smoothstep(abs(ahead) / self._able.settings.shortest_roll - 1)
+        return ahead * share * self._able.rolling
 
     def _unload_rear_foot(self) -> None:
         cycle, settings, elapsed = self._cycle, self._able.settings, self._senses.elapsed

@@ -138,6 +138,9 @@ class GaitSettings:
     most_toe_off: float = 0.35
     shortest_roll: float = 0.12  # shorter steps are flat-footed
     least_roll: float = 0.02  # and so are smaller angles
+    flat_ankle: float = 0.6  # in rad for each sqrt(z/g): so are all steps on an ankle this slow
+    rolling_ankle: float = 1.1  # and one this quick rolls its sole in full,
+    sticky_ankle: float = 0.15  # up to this dry friction, in weights times half soles; twice, none
     roll_speed: float = 0.75  # in ω: of a sole that comes down
     roll_feed: float = 0.7  # share of that speed that is fed forward
     sole_down: float = 0.7  # the share of double support in which the front sole comes down

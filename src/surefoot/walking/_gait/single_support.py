@@ -94,7 +94,7 @@ class SingleSupport:
         if steering.careful or self._feet.of(self._cycle.stance).bearing != "sole":
             return
         lead = (1 - math.log(growth) / (growth - 1)) / self._senses.frequency
-        back = able.settings.heel_to_toe * steering.velocity.real * lead
+        back = able.rolling * able.settings.heel_to_toe * steering.velocity.real * lead
         ahead = along(plan.pressure - stance.place, stance.axis) - able.usable_middle
         most = able.usable_sole.real
         plan.rolling = (clip(ahead - back, -most, most) - ahead) * stance.axis
