@@ -10,7 +10,7 @@ from surefoot.manipulation import Carrier, ObjectMotion, Payload, Route, measure
 from surefoot.walking import Navigator
 
 
-@pytest.mark.parametrize("name", ["builtin", "g1"])
+@pytest.mark.parametrize("name", ["builtin", "g1", "talos"])
 def test_demo(load_robot, name):
     result = lift.run(load_robot(name))
     figures = result.figures

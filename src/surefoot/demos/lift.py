@@ -20,7 +20,8 @@ MASS, SQUEEZE, FRICTION, DISTANCE = 2.0, 40.0, 0.8, 2.0  # kg, N, a coefficient,
 # In arms' lengths: the box's size, its place from between the shoulders, and a move each second.
 SIZE, PLACE = np.array([0.22, 0.6, 0.33]), np.array([0.64, 0, -0.58])
 MOVES = np.array([(0, 0, 0), (0, 0, 0.25), (0.07, 0.13, 0.3), (-0.03, 0, 0.17)])
-FORWARDS = (math.cos(-0.4), 0, math.sin(-0.4), 0)  # turns the fingers up from where they hang
+# Turns the fingers up from where they hang, so that a short-ranged wrist can follow the box up.
+FORWARDS = (math.cos(-0.5), 0, math.sin(-0.5), 0)
 CUBOID = mujoco.mjtGeom.mjGEOM_BOX
 PROUD, PAD = 0.04, 0.08  # in arms: how far a pad stands out from its hand, and half of its side
 BALL = 0.025  # in arms: the radius of a round pad. A larger one would roll over the box.
