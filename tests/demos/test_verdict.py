@@ -39,6 +39,13 @@ def test_a_mark_takes_the_worst_and_misses_what_was_not_measured(measured, at_mo
         assert verdict.passed is expected
 
 
+def test_rounding_error_is_shown_as_zero_and_kept_in_the_json():
+    verdict = demos.Verdict("")
+    verdict.at_least("left", 1e-31, 0.1, "share")
+    assert verdict.failures == ["left: 0%, wanted at least 10%"]
+    assert verdict.as_dict()["marks"][0]["measured"] == 1e-31
+
+
 def test_a_verdict_without_marks_does_not_pass():
     assert demos.Verdict("").failures == ["Nothing was measured"]
 

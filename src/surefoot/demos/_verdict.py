@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _RULES = {"at most": operator.le, "at least": operator.ge, "is": operator.eq}
 _MILLIMETRES_BELOW = 0.1  # m: a mark this small is shown in mm
+_NEGLIGIBLE = 1e-4  # of its limit: a smaller measurement is shown as zero
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Mark:
             return "yes" if value else "no"
         if math.isnan(value):
             return "not measured"
+        if self.limit and abs(value) < _NEGLIGIBLE * abs(self.limit):
+            value = 0.0
         if self.unit == "share":
             return f"{100 * value:z.4g}%"
         if self.unit == "m" and abs(self.limit) < _MILLIMETRES_BELOW:

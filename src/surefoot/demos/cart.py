@@ -19,6 +19,7 @@ SPEED, SECONDS = 0.4, 6.0  # m/s, for a shoulder 1 m high or more; and how long 
 HANDS = np.array([0.62, 0.0, -0.55])  # from the shoulders, in arms
 GAP = 0.35  # from the hands' sites to the cart at the start, likewise
 SETTLING = 3.0  # s of the push that are not measured
+FRICTION = 0.3  # of the board
 
 
 def add_cart(spec: mujoco.MjSpec, robot: sf.Robot) -> None:
@@ -38,7 +39,7 @@ def add_cart(spec: mujoco.MjSpec, robot: sf.Robot) -> None:
             type=_props.CUBOID, size=np.multiply(half, z), pos=np.multiply(place, z)
         )
         part.mass, part.rgba = MASS * share / 4, [0.3, 0.45, 0.65, 1]
-        part.friction[0], part.priority = 0.3, 1
+        part.friction[0], part.priority = FRICTION, 1
 
 
 def push(robot: sf.Robot, speed: float, *, feeling: bool) -> tuple[sim.Simulation, np.ndarray]:
@@ -62,7 +63,10 @@ def run(robot: sf.Robot | None = None) -> Result:
     resistance = RESISTANCE * min(robot.mass / 30, 1)
     verdict = Verdict(
         f"The cart moves at the commanded speed against {resistance:g} N, which the robot feels.",
-        physics=["The cart runs on a rail, whose dry friction is its resistance."],
+        physics=[
+            "The cart runs on a rail, whose dry friction is its resistance.",
+            f"Its board is smooth, with friction {FRICTION:g}.",
+        ],
     )
     simulation, rows = push(robot, speed, feeling=True)
     numb, unaided = push(robot, speed, feeling=False)

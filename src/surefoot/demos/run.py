@@ -10,7 +10,8 @@ from surefoot.demos._crossing import scale_for
 FAST = 10.0  # m/s: more than any robot can, so that it picks its own top speed
 WALK = 0.5  # m/s, at full size
 TURN = 0.3  # rad/s
-TIMES = {"run": 2.0, "steady": 6.5, "turn": 8.0, "stop": 10.5, "end": 16.0}  # s
+TIMES = {"run": 2.0, "steady": 6.5, "turn": 8.0, "stop": 10.5}  # s
+BRAKING, SETTLING = 10.0, 1.5  # s: the most that it may take to stand, and how long it then does
 
 
 def run(robot: sf.Robot | None = None) -> Result:
@@ -26,7 +27,8 @@ def run(robot: sf.Robot | None = None) -> Result:
     body.set_velocity(forward=allowed, turn=TURN)
     simulation.run(TIMES["stop"] - simulation.time)
     body.set_velocity()
-    simulation.run(TIMES["end"] - simulation.time)
+    simulation.run(BRAKING, until=lambda _: body.status.phase == "standing")
+    simulation.run(SETTLING)
 
     verdict = Verdict(
         "The robot runs, with both feet off the ground in every step, is steered as it does, and "
@@ -46,7 +48,7 @@ def run(robot: sf.Robot | None = None) -> Result:
     verdict.at_least("Share of the time in flight", figures["flight_share"], 0.1, "share")
     verdict.at_least("Speed", figures["speed_m_per_s"], 0.9 * allowed, "m/s")
     verdict.at_most("Error of the turn", abs(figures["turned_rad"] - turn), 0.2, "rad")
-    verdict.at_most("Speed at the end", speeds[time > TIMES["end"] - 0.5], 0.02, "m/s")
+    verdict.at_most("Speed at the end", speeds[time > time[-1] - 0.5], 0.02, "m/s")
 
     page = views.Page(
         "Running",
