@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 import surefoot as sf
 from surefoot import sim
-from surefoot.robot import check
+from surefoot.robot import check, find_remedy
 
 EASY = (Path(__file__).parent / "cases/site_class.xml").read_text()
 SOLE = '<geom type="box" size="0.1 0.045 0.015" pos="0.03 0 -0.035"/>'
@@ -117,6 +118,27 @@ def test_ankles_too_slow_to_roll_a_sole_keep_it_flat(spoiled):
 
 def test_inertias_in_the_wrong_units_are_named_as_the_cause(spoiled):
     assert not messages(check(spoiled(), walk=False), "oversized-inertia")
-    report = check(spoiled((r'diaginertia="(\S+) (\S+) (\S+)"', r'diaginertia="\1e3 \2e3 \3e3"')))
+    path = spoiled((r'diaginertia="(\S+) (\S+) (\S+)"', r'diaginertia="\1e3 \2e3 \3e3"'))
+    report = check(path)
     assert "trunk puts its mass 4.7 m from" in messages(report, "oversized-inertia")[0]
     assert "first correct the inertias of trunk" in messages(report, "cannot-walk")[0]
+    assert find_remedy(path, report, walk=True) is None
+
+
+def test_limits_that_leave_out_the_gears_are_all_raised_at_once(spoiled):
+    path = spoiled((r'ctrlrange="-(\d+) \d+"', r'ctrlrange="-\1e-2 \1e-2"'))
+    remedy = find_remedy(path, check(path), walk=True)
+    assert remedy.keys == ("torque_limits",)
+    assert_walks(remedy.report)
+
+
+def test_a_joint_above_the_legs_gets_the_torque_to_hold_its_load(spoiled):
+    arm = """<body pos="0 0 0.3"><joint name="arm" axis="0 1 0" range="-0.001 0.001"/>
+    <geom size="0.02" pos="0.2 0 0" mass="1"/></body>"""
+    motor = '<actuator><motor joint="arm" ctrlrange="-0.1 0.1"/>'
+    path = spoiled((r"(<freejoint[^>]*>)", rf"\1{arm}"), ("<actuator>", motor))
+    remedy = find_remedy(path, check(path, walk=False), walk=False)
+    assert remedy.report.can_walk
+    assert tomllib.loads(remedy.toml)["torque_limits"] == pytest.approx(
+        {"arm": 3 * 0.2 * 9.81}, rel=0.01
+    )

@@ -7,10 +7,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import mujoco
 import numpy as np
 
+from surefoot._arguments import Array
 from surefoot.errors import InputError
-from surefoot.mechanics import rigid_body
+from surefoot.mechanics import rigid_body, spatial
 from surefoot.robot._check.report import ModelReport, check
 from surefoot.robot._findings import Finding
 from surefoot.robot._names import file_of
@@ -22,7 +24,11 @@ _ROUNDS = 3
 _SOLE = 0.3, 0.13, 0.1
 """Of the leg's length: a usual sole's length and width, and its depth below the ankle."""
 _MARGIN = 3.0
-"""A limit that was too low is raised by this, and by any share by which standing exceeds it."""
+"""A limit that was too low is raised by this, and in a leg at least to the usual."""
+_USUAL_TORQUE, _USUAL_SPEED = 0.5, 3.0
+"""Of a joint in a leg of length l: in weights times l, and in sqrt(g/l)."""
+_FAR_TOO_LOW = 0.15
+"""Of the usual."""
 _WIDER = 1.3
 
 
@@ -73,7 +79,10 @@ def find_remedy(robot: str | os.PathLike[str], report: ModelReport, *, walk: boo
 
 def _proposals(report: ModelReport) -> dict[str, Any]:
     """A value for each override that a cause names."""
-    found = {}
+    found: dict[str, Any] = {}
+    codes = {finding.code for finding in report.findings}
+    if report.trial_walk and "oversized-inertia" in codes:
+        return found  # Stronger motors would only hide the fault.
     for cause in causes(report) if report.robot else ():
         for key in re.findall(r"`(\w+)`", cause.message):
             if key in _PROPOSERS and (value := _PROPOSERS[key](report, cause.message)):
@@ -106,23 +115,46 @@ def _soles(report: ModelReport, cause: str) -> dict[str, list[list[float]]]:
     return soles
 
 
-def _raised(robot: Robot, limits: np.ndarray, cause: str, factor: float) -> dict[str, float]:
-    """The limits of the legs' joints that the cause names, on both sides."""
-    words = set(re.split(r"[\s,()]+", cause))
-    pairs = zip(*(foot.joints for foot in robot.feet), strict=False)
-    names = [name for pair in pairs if words & set(pair) for name in pair]
-    return {n: float(f"{factor * limits[robot.joint_names.index(n)]:.3g}") for n in names}
+def _raised(robot: Robot, limits: Array, cause: str, usual: float) -> dict[str, float]:
+    """New limits for the legs' joints that the cause names or that are far too low, on both sides.
+
+    A file with placeholders, or with motors' values that leave out the gears, is low throughout.
+    """
+    words, stated = (
+        set(re.split(r"[\s,()]+", cause)),
+        dict(zip(robot.joint_names, limits, strict=True)),
+    )
+    raised = {}
+    for pair in zip(*(foot.joints for foot in robot.feet), strict=False):
+        limit = min(stated[name] for name in pair)
+        if np.isfinite(limit) and (words & set(pair) or limit < _FAR_TOO_LOW * usual):
+            raised |= dict.fromkeys(pair, _rounded(max(_MARGIN * limit, usual)))
+    return raised
 
 
 def _torque_limits(report: ModelReport, cause: str) -> dict[str, float]:
-    robot, shares = _loaded(report), [test.share for test in report.static_tests[:1]]
-    factor = _MARGIN * max([1.0, *filter(np.isfinite, shares)])
-    return _raised(robot, robot.torque_limits, cause, factor)
+    robot = _loaded(report)
+    model, in_legs = robot.model, {name for foot in robot.feet for name in foot.joints}
+    usual = _USUAL_TORQUE * robot.mass * spatial.GRAVITY * robot._limbs.leg_length
+    raised = _raised(robot, robot.torque_limits, cause, usual)
+    data = mujoco.MjData(model)
+    data.qpos[:] = robot.stance
+    mujoco.mj_forward(model, data)
+    for name, limit in zip(robot.joint_names, robot.torque_limits, strict=True):
+        held = abs(data.joint(name).qfrc_bias[0])
+        if name not in in_legs and held > limit / 2:
+            raised[name] = _rounded(_MARGIN * max(held, limit))
+    return raised
 
 
 def _velocity_limits(report: ModelReport, cause: str) -> dict[str, float]:
     robot = _loaded(report)
-    return _raised(robot, robot.velocity_limits, cause, _MARGIN)
+    usual = _USUAL_SPEED * np.sqrt(spatial.GRAVITY / robot._limbs.leg_length)
+    return _raised(robot, robot.velocity_limits, cause, usual)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
 
 
 def _stance_width(report: ModelReport, cause: str) -> float:
