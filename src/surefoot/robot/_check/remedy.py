@@ -124,7 +124,7 @@ def _raised(robot: Robot, limits: Array, cause: str, usual: float) -> dict[str, 
         set(re.split(r"[\s,()]+", cause)),
         dict(zip(robot.joint_names, limits, strict=True)),
     )
-    raised = {}
+    raised: dict[str, float] = {}
     for pair in zip(*(foot.joints for foot in robot.feet), strict=False):
         limit = min(stated[name] for name in pair)
         if np.isfinite(limit) and (words & set(pair) or limit < _FAR_TOO_LOW * usual):
