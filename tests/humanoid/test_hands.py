@@ -181,6 +181,21 @@ def test_it_finds_a_table_and_braces_on_it_to_reach_further(humanoid):
     assert not simulation.run(5).fell and not body.status.braced
 
 
+@pytest.mark.parametrize(("height", "ahead"), [(0.75, 0.55), (0.62, 3.0)])
+def test_a_brace_lasts_however_far_the_other_hand_is_sent(g1, height, ahead):
+    body, simulation = started(g1, scenery=table(height, 0.26))
+    body.plant_feet()
+    body.reach(left=(0.2, 0.2, height + 0.2), right=(0.2, -0.16, height + 0.22))
+    simulation.run(1)
+    body.brace(left=(0.37, 0.16, height + 0.14))
+    simulation.run(4)
+    body.reach(right=(ahead, -0.12, height + 0.18))
+    run = simulation.run(6)
+    borne_by_feet = run.loads[run.time > 10].sum(axis=1).mean()
+    assert body.status.braced == ("left",) and 9.81 * g1.mass - borne_by_feet > 40
+    assert simulation.data.site(g1.hands[1].site).xpos[0] > 0.53  # 0.50 without the brace
+
+
 def test_a_brace_that_finds_nothing_says_so(humanoid):
     body, simulation = started(humanoid)
     body.brace(left=(0.3, 0.25, 1.1))

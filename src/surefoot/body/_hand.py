@@ -13,6 +13,8 @@ from surefoot.control import Frame, FrameReader, Kinematics
 
 _STRETCH: float = 0.95  # share of the arm's length beyond which a target would pull the trunk over
 _OWN_STRETCH: float = 0.995  # the same for one on the torso, which cannot
+_MOST_BOW: float = 0.8  # rad to which a far target may turn the pelvis, beside a hand that presses
+_BOWING: float = 0.5  # in arms for each rad short of that: how far beyond the arm it then aims
 _CARRIED: float = 0.1  # share of that length beyond it, by which a hand moves with its shoulder
 _NEAR: float = 0.05  # in legs: the error at which a hand has lost half of its weight
 _LEAST_EFFORT: float = 0.05
@@ -90,17 +92,18 @@ class Hand:
         """Where the hand is."""
         return vec_at(self._reader.read(), _HAND)
 
-    def aim(self, senses: Senses, arms_alone: bool, felt: complex) -> None:
+    def aim(self, senses: Senses, arms_alone: bool, felt: complex, propped: bool) -> None:
         """Write its target: its goal or, with `arms_alone`, the nearest point within reach.
 
-        `felt` is the level force on it.
+        `felt` is the level force on it. A body that is `propped` on its other hand bows only so far
+        for this one: twisted to its joints' ends, it would drag its prop away.
         """
         stream, target = self._stream, self.target
         stream.advance(senses.elapsed)
         place, velocity, turn, spin = stream.position, stream.velocity, stream.turn, stream.spin
         target.on_torso, target.effort, self._beyond = self.frame == "torso", 1.0, 0.0
         self.axes, push = self._level, stream.acceleration
-        if arms_alone or self.frame != "world":
+        if arms_alone or propped or self.frame != "world":
             values: list[float] = self._reader.read()
             shoulder, carried = vec_at(values, _SHOULDER), vec_at(values, _SHOULDER + _VELOCITY)
             if target.on_torso:
@@ -121,8 +124,13 @@ class Hand:
                 self.goal = origin.plus(self.axes.apply(stream.goal), 1.0)
             target.goal = (self.goal.x, self.goal.y, self.goal.z)
             length = (_OWN_STRETCH if target.on_torso else _STRETCH) * self.arm.length
+            if propped and not target.on_torso:
+                upright = euler_turn(0.0, 0.0, senses.heading)
+                bow = turn_at(values, _PELVIS + _AXES).since(upright).length()
+                length += _BOWING * self.arm.length * max(_MOST_BOW - bow, 0.0)
+                carried = Vec(0.0, 0.0, 0.0)  # or nothing would damp the bow
             distance = place.distance(shoulder)
-            if distance > length and (arms_alone or target.on_torso):
+            if distance > length and (arms_alone or propped or target.on_torso):
                 self._beyond = distance - length
                 place = shoulder.plus(place.plus(shoulder, -1.0), length / distance)
                 share = clip(self._beyond / length / _CARRIED, 0.0, 1.0)

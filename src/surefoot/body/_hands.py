@@ -113,13 +113,15 @@ class Hands:
         The posture of arms that are `held` is left to `HeldArms`.
         """
         anatomy, senses, low, total = self._anatomy, self._senses, [], 0j
+        propped = not arms_alone and self._presses.count(None) < len(self._presses)
         for index in range(len(self._hands)):
             hand = self.hand(index)
             if not hand.frame:
                 continue
             felt = self._felt.level_force(index)
             total += felt
-            hand.aim(senses, arms_alone, felt if self._presses[index] is None else 0j)
+            free = self._presses[index] is None
+            hand.aim(senses, arms_alone, felt if free else 0j, free and propped)
             if arms_alone and not held:
                 self._slacken(hand.arm, _POSED_SLACK if hand.target.orientation else _SLACK)
             if self._presses[index] is not None:

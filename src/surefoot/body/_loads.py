@@ -8,6 +8,7 @@ from surefoot.body._senses import Senses
 from surefoot.body._targets import Numbers
 from surefoot.control import LoadObserver
 
+_AT_THE_SITE: float = 1e-6  # m from it, since zeros mean no point
 _LIGHTEST: float = 0.3  # of the weight: the least that they are taken to leave on the feet
 
 
@@ -106,6 +107,10 @@ class FeltLoads:
         """
         if index < 2:
             self._numbers[self.observer.place("palms")][3 * index : 3 * index + 3] = point
+
+    def rest_hand(self, index: int) -> None:
+        """`feel_at` the site of a hand that lies on a surface."""
+        self.feel_at(index, (_AT_THE_SITE, 0.0, 0.0))
 
     def shed(self, index: int, share: float) -> None:
         """Let a hand go soft, and put down this share of its load. Zero has it feel afresh."""

@@ -88,6 +88,7 @@ class Brace:
             strain = np.abs(levers[anatomy.dofs[joints]] / robot.torque_limits[joints]).max()
             self._force = min(_SETTINGS.weight * anatomy.weight, _SETTINGS.torque_used / strain)
             self.stage, self._point, self._touch = "braced", place, place
+            self._body.felt.rest_hand(self._index)
         elif self._lowered > _SETTINGS.furthest * self._length:
             self.stage = "missed"
         else:
