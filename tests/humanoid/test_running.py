@@ -94,12 +94,64 @@ def test_told_to_jump_in_a_walk_it_stands_jumps_and_walks_on(humanoid):
     assert recording.com_velocity[recording.time > 7, 0].mean() == pytest.approx(0.4, abs=0.1)
 
 
-@pytest.mark.parametrize("direction", [(1, 0), (-1, 0), (0, 1), (0, -1)])
-def test_it_skips_to_catch_a_push_that_fells_a_walker(g1, direction):
-    push, fell = Push(np.multiply(direction, (48, 33)), start=1.1), []
+@pytest.mark.parametrize(
+    ("impulse", "start"), [((50, 0), 1.1), ((-54, 0), 1.25), ((0, 38), 1.1), ((0, -38), 1.53)]
+)
+def test_it_skips_to_catch_a_push_that_fells_a_walker(g1, impulse, start):
+    push, fell = Push(impulse, start=start), []
     for body in (sf.Walker(g1), sf.Humanoid(g1)):
         body.set_velocity(forward=0.3)
         recording = Simulation(g1, body, pushes=[push]).run(4.5)
         fell.append(recording.fell)
     assert fell == [True, False]
     assert flight(recording, 3.5) == 0
+
+
+def test_a_jump_waits_for_the_end_of_a_push_and_does_not_twist(humanoid):
+    body = sf.Humanoid(humanoid)
+    simulation = Simulation(humanoid, body, pushes=[Push((-25, 35), start=0.1)])
+    simulation.run(0.6)
+    body.jump(height=0.2, forward=0.4)
+    simulation.run(8, until=lambda _: body.status.phase == "sinking")
+    start = simulation.time
+    recording = simulation.run(2.5)
+    assert not recording.fell
+    assert flight(recording, start) > 0.1
+    assert np.ptp(recording.heading[recording.time > start]) < 0.05
+
+
+def test_a_push_as_it_sinks_calls_the_jump_off(humanoid):
+    body = sf.Humanoid(humanoid)
+    body.jump(height=0.2)
+    simulation = Simulation(humanoid, body, pushes=[Push((0, 35), start=0.1)])
+    simulation.run(0.5)
+    assert "it lost its balance as it set off" in [each.reason for each in body.status.shortfalls]
+    assert not simulation.run(3).fell
+
+
+def test_a_steady_force_from_the_side_does_not_keep_it_skipping(g1):
+    body = sf.Humanoid(g1)
+    body.set_velocity(forward=0.3)
+    recording = Simulation(g1, body, pushes=[Push((0, 30 * 5), start=1, duration=5)]).run(6)
+    assert flight(recording, 3.5) == 0
+    assert recording.com_velocity[recording.time > 4, :2].mean(axis=0) == pytest.approx(
+        (0.3, 0), abs=0.08
+    )
+
+
+def test_the_knees_do_not_snap_through_as_it_skips(humanoid):
+    body = sf.Humanoid(humanoid)
+    body.set_velocity(forward=0.3)
+    push = Push((1.3 * humanoid.mass, 0), start=1.1)
+    recording = Simulation(humanoid, body, pushes=[push]).run(2.5)
+    knees = [humanoid.model.joint(f"{side}_knee").qposadr[0] for side in ("left", "right")]
+    assert flight(recording, 1.1) > 0
+    assert recording.qpos[:, knees].min() > 0.1
+
+
+def test_a_foot_leaves_the_ground_without_a_jerk_at_the_hips(g1):
+    body = sf.Humanoid(g1)
+    body.set_velocity(forward=0.3)
+    recording = Simulation(g1, body).run(2)
+    hips = [index for index, name in enumerate(g1.joint_names) if "hip_pitch" in name]
+    assert np.abs(np.diff(recording.torque[recording.time > 0.8][:, hips], axis=0)).max() < 35

@@ -28,7 +28,9 @@ def test_a_slope_does_not_run_away_with_it(g1, degrees, speed):
     body.set_velocity(forward=speed)
     run = sim.Simulation(g1, body, terrain=sim.Slope(math.radians(degrees), length=6)).run(5)
     assert not run.fell
-    assert run.com_velocity[run.time > 3, 0].mean() == pytest.approx(speed, rel=0.25)
+    told = any("slope" in each.reason for each in body.status.shortfalls)
+    made = run.com_velocity[run.time > 3, 0].mean()
+    assert (0.5 if told else 0.75) * speed < made < 1.1 * speed
 
 
 def test_on_ice_it_slows_down_and_walks_on(g1):

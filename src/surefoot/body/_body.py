@@ -48,8 +48,15 @@ class Skill:
         """Take the body over as it is, with its feet on the ground."""
 
     def update(self, senses: Senses, targets: Targets, leaving: bool) -> None:
-        """Write this tick's targets. While `leaving`, make for a state that another can take."""
+        """Write this tick's targets afresh, the posture too, since the body adds to them.
+
+        While `leaving`, make for a state that another can take.
+        """
         raise NotImplementedError
+
+    def may_enter(self, senses: Senses) -> bool:
+        """Whether it can take the body over as it is."""
+        return True
 
     def may_leave(self) -> bool:
         """Whether the last tick left the body in such a state."""
@@ -292,9 +299,7 @@ class Body:
         """Enter the wanted skill if its turn has come. Returns whether it follows another."""
         if self.wanted is self.skill and self.skill.finished():
             self.wanted = self.afterwards
-        switching = self.wanted is not self.skill and (
-            not self.ticked or (self.skill.may_leave() and not self.posture.too_deep)
-        )
+        switching = self.wanted is not self.skill and (not self.ticked or self._may_switch())
         if switching or not self.ticked:
             self.skill, self.senses.last = self.wanted, None
             self.targets.clear()
@@ -304,6 +309,10 @@ class Body:
             self.bridge()
         resuming, self._resuming = self._resuming, False
         return resuming or (switching and self.ticked)
+
+    def _may_switch(self) -> bool:
+        ready = self.skill.may_leave() and not self.posture.too_deep
+        return ready and self.wanted.may_enter(self.senses)
 
     def _push(self, pushing: bool) -> None:
         if self.whole_body.push(pushing):

@@ -77,6 +77,8 @@ class RankTable:
         feet: For each foot, its contacts by what it rests on.
         contacts: Any others.
         joint_limits: Keywords for `JointLimits`.
+        least_bend: In rad, how far from straight the knees are kept. One that snaps through
+            locks: to bend it again would first lengthen the leg.
         free_planted_ankles: Let them run into their end stops. To stop one takes a jerk of the
             whole body; left alone, it tips the foot.
         arms_alone: Hands go only as far as the arms reach, and leave the body to its own motion.
@@ -87,6 +89,7 @@ class RankTable:
     feet: Sequence[Mapping[str, Contact]]
     contacts: Sequence[Contact] = ()
     joint_limits: tuple[tuple[str, float], ...] = ()
+    least_bend: float = 0.0
     free_planted_ankles: bool = False
     arms_alone: bool = False
 

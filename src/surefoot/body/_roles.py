@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from surefoot.body._anatomy import Anatomy
 from surefoot.body._ranks import RankTable, Role, Tuning
 from surefoot.control import (
@@ -15,6 +17,7 @@ from surefoot.control import (
     FrameLike,
     JointLimits,
     Kinematics,
+    NarrowedJointLimits,
     OrientationTask,
     PositionTask,
     PostureTask,
@@ -41,7 +44,8 @@ def tasks_for(role: Role, table: RankTable, anatomy: Anatomy) -> list[Task]:
             return [TorqueLimits()]
         case "joint limits":
             options: dict[str, Any] = dict(table.joint_limits)
-            return [JointLimits(**options)]
+            knees = _bent_knees(anatomy, table.least_bend) if table.least_bend else {}
+            return [NarrowedJointLimits(knees, **options) if knees else JointLimits(**options)]
         case "zmp limits":
             return [ZmpLimits(margin=_ZMP_MARGIN * anatomy.com_height)]
         case "limb stretch":
@@ -110,6 +114,23 @@ def _spine(robot: Robot) -> list[str]:
         if model.body_parentid[body] in carried:
             carried.add(body)
     return [name for name in robot.joint_names if model.joint(name).bodyid[0] not in carried]
+
+
+def _bent_knees(anatomy: Anatomy, least: float) -> dict[str, tuple[float, float]]:
+    """The range in which each plain knee is bent by `least`, the way that it is in the stance."""
+    robot, limbs, ranges = anatomy.robot, anatomy.limbs, {}
+    stance = Kinematics(robot)
+    legs = zip(robot.feet, limbs.hips, limbs.knees, limbs.ankles, strict=False)
+    for foot, hip, knees, ankle in legs:
+        if len(knees) == 1 and not limbs.sliding:
+            knee = stance.data.joint(knees[0])
+            end = stance.position(_anchor(robot, ankle) if ankle else foot.site)
+            links = [knee.xanchor - stance.data.joint(hip).xanchor, end - knee.xanchor]
+            thigh, shin = np.cross(knee.xaxis, links)
+            bend = math.atan2(np.cross(thigh, shin) @ knee.xaxis, thigh @ shin)
+            stop = knee.qpos[0] - math.copysign(max(abs(bend) - least, 0.0), bend)
+            ranges[knees[0]] = (stop, stop + math.tau) if bend > 0 else (stop - math.tau, stop)
+    return ranges
 
 
 def _stretch_limits(anatomy: Anatomy) -> list[Task]:

@@ -64,13 +64,14 @@ class SwingPath:
     z: Follower
     yaw: Follower
     pitch: Follower
+    _most: float
 
     def __init__(self, biped: Biped, dt: float, acceleration: float, pitch_rate: float) -> None:
         """`acceleration` is what the leg can give its foot, and `pitch_rate` is in 1/s."""
         scale, most = biped.time_scale, _OVERDRIVE * acceleration
         quick = min(_QUICK / scale, _QUICK_PER_TICK / dt)
         self.ground = Arriver(max(_HORIZON * scale, _HORIZON_TICKS * dt), most)
-        self.z = Follower(quick, most)
+        self.z, self._most = Follower(quick, most), most
         self.yaw = Follower(quick / 2, _YAW_ACCELERATION / scale**2)
         self.pitch = Follower(pitch_rate, _PITCH_ACCELERATION / scale**2)
 
@@ -78,6 +79,10 @@ class SwingPath:
         self.ground.start(foot.place, foot.velocity)
         self.z.start(foot.z, max(foot.climb, 0.0))
         self.yaw.start(foot.yaw, 0.0)
+
+    def free_lift(self, share: float) -> None:
+        """Let the height use this share of the foot's acceleration."""
+        self.z.most = min(share, 1.0) * self._most
 
     def write_swing(self, foot: FootSense, target: FootTarget) -> None:
         ground, z = self.ground, self.z

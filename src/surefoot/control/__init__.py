@@ -58,6 +58,7 @@ from surefoot.control._frames import frame_name as frame_name
 from surefoot.control._frames import locate as locate
 from surefoot.control._joints import DrivenJoints as DrivenJoints
 from surefoot.control._joints import robot_size as robot_size
+from surefoot.control._limits.bounds import NarrowedJointLimits as NarrowedJointLimits
 from surefoot.control._limits.distances import DistanceLimits as DistanceLimits
 from surefoot.control._limits.self_collision import LimbAvoidance as LimbAvoidance
 from surefoot.control._linkages import mechanism_of as mechanism_of

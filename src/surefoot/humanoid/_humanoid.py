@@ -35,7 +35,7 @@ _OWN_TASK = "a task of your own"
 
 
 class Humanoid(Steered):
-    """Makes a biped stand, walk, reach, plant its feet and take given footholds.
+    """Makes a biped stand, walk, run, jump, squat, reach, take footholds and follow clips.
 
     Any setter may be called at any tick, before the first too, and the motion stays smooth. Limits
     rank above balance, balance above the hands, and the hands above the posture: nothing lower
@@ -66,8 +66,10 @@ class Humanoid(Steered):
         max_torque_rate: ArrayLike = math.inf,
     ) -> None:
         able, dt = Abilities(biped_of(robot), SETTINGS), number("dt", dt, above=0)
-        flight = flight_table(able, dt)
-        self._gait = gait = GaitSkill(able, strict_table(able, dt), dt, primitives, flight)
+        flight, catching = flight_table(able, dt), flight_table(able, dt, catching=True)
+        self._gait = gait = GaitSkill(
+            able, strict_table(able, dt), dt, primitives, (flight, catching)
+        )
         self._jump = JumpSkill(able, flight, dt)
         self._footsteps = FootstepSkill(able, dt, strict=True)
         self._clip = ClipSkill(able, dt, self._footsteps)
@@ -90,6 +92,7 @@ class Humanoid(Steered):
         )
         body.posture.prepare()
         body.whole_body.prepare(flight, None)
+        body.whole_body.prepare(catching, None)
         self._arms, body.held_arms.top_speed = Arms(body), able.running_speed or math.inf
         super().__init__(body, gait)
 

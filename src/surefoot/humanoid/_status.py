@@ -10,8 +10,9 @@ from surefoot.walking import WalkStatus
 class HumanoidStatus(WalkStatus):
     """A walker's status, and what the feet are doing. Only a `Humanoid` makes one.
 
-    On planted feet the `phase` is one of `BalanceStatus`. On footholds and in a clip it is
-    "standing", "double_support" or "swing", or "recovery" as a clip is given up.
+    In a run or a skip the `phase` is "bounce" or "flight", and in a jump "sinking", "push_off",
+    "flight", "landing" or "rising". On planted feet it is one of `BalanceStatus`. On footholds and
+    in a clip it is "standing", "double_support" or "swing", or "recovery" as a clip is given up.
 
     Attributes:
         mode: "free" (it steps as steered, and to keep its balance), "planted", "footholds",

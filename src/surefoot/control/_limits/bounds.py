@@ -2,8 +2,9 @@
 
 import functools
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
+import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -121,27 +122,45 @@ class JointLimits(Task):
         elif self._names != names:
             raise InputError(f"{self.name!r} already serves a robot with other joints")
         model = setting.kinematics.model
-        followers, tendons = _undriven_ranges(setting.kinematics)
+        further, tendons = self._further_ranges(setting.kinematics), _limited_tendons(model)
+        followers = [joint for joint, _ in further]
         return {
             "repel": self._form == "repel",
             "follower_qpos": model.jnt_qposadr[followers],
             "follower_dof": model.jnt_dofadr[followers],
-            "follower_ranges": model.jnt_range[followers],
+            "follower_ranges": np.reshape([each for _, each in further], (-1, 2)),
             "tendons": np.array(tendons),
             "tendon_ranges": model.tendon_range[tendons],
         }
 
     def _read(self, kinematics: Kinematics, values: Values) -> Reading:
-        model, (followers, tendons) = kinematics.model, _undriven_ranges(kinematics)
-        others = [model.joint(joint).name for joint in followers]
-        others += [model.tendon(each).name or f"tendon {each}" for each in tendons]
+        model = kinematics.model
+        others = [model.joint(joint).name for joint, _ in self._further_ranges(kinematics)]
+        others += [model.tendon(each).name or f"tendon {each}" for each in _limited_tendons(model)]
         return Reading((*kinematics.robot.joint_names, *others))
 
+    def _further_ranges(self, kinematics: Kinematics) -> list[tuple[int, ArrayLike]]:
+        """By joint id: those of the joints that follow the motors."""
+        followers = mechanism_of(kinematics.robot).followers
+        return [(joint, kinematics.model.jnt_range[joint]) for joint in followers]
 
-def _undriven_ranges(kinematics: Kinematics) -> tuple[list[int], list[int]]:
-    """The ids of the joints that follow the motors, and of the tendons, that have ranges."""
-    followers = mechanism_of(kinematics.robot).followers
-    return list(followers), np.flatnonzero(kinematics.model.tendon_limited).tolist()
+
+class NarrowedJointLimits(JointLimits):
+    """Also keeps some hinges within `ranges` of its own, by name."""
+
+    __slots__ = ("_ranges",)
+
+    def __init__(self, ranges: dict[str, tuple[float, float]], **options: Any) -> None:
+        super().__init__(**options)
+        self._ranges = ranges
+
+    def _further_ranges(self, kinematics: Kinematics) -> list[tuple[int, ArrayLike]]:
+        own = [(kinematics.model.joint(name).id, each) for name, each in self._ranges.items()]
+        return [*super()._further_ranges(kinematics), *own]
+
+
+def _limited_tendons(model: mujoco.MjModel) -> list[int]:
+    return np.flatnonzero(model.tendon_limited).tolist()
 
 
 @functools.lru_cache(maxsize=64)  # a walk changes them at every step

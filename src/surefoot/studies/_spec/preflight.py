@@ -102,8 +102,9 @@ class _OrderCheck:
                 raise InputError('without servos, a policy needs options = { output = "torque" }')
         if push and push.stance and self._use == "balancer":
             raise InputError("push.stance needs a controller that walks")
-        if push and self._use != "balancer" and push.phase not in (None, *_WALKER_PHASES):
-            raise unknown_name("push.phase", push.phase, _WALKER_PHASES)
+        phases = _WALKER_PHASES + (("bounce", "flight") if self._use == "humanoid" else ())
+        if push and self._use != "balancer" and push.phase not in (None, *phases):
+            raise unknown_name("push.phase", push.phase, phases)
         steps = self._controller.dt / timing.timestep
         if timing.dt is None and abs(steps - round(steps)) > 1e-6 * steps:
             raise InputError(

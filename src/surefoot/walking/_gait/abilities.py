@@ -22,6 +22,8 @@ class Abilities:
     longest_leg: float  # from hip to ankle, at its straightest
     longest_step: float  # that is planned
     turn_step: float  # the most that the body turns in a step
+    back_margin: float  # how much further behind the feet the hips are left to catch the robot
+    steps_aside: bool  # a hip that holds the body up has torque to spare for a quick step aside
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort
     hip_torque: float
@@ -80,6 +82,9 @@ class Abilities:
         self.turn_step = min(
             settings.turn_step, yaw * settings.turning_share * swing_time * slowness
         )
+        self.back_margin = settings.slow_margin * (slowness - 1) * leg
+        sideways = settings.torque_used * _torque(robot, biped.roll_joint)
+        self.steps_aside = sideways > biped.weight * biped.width / 2
         self._judge_speed(min(hip_speed, knee_speed))
 
     def _judge_speed(self, slowest: float) -> None:

@@ -37,6 +37,7 @@ class Carriage:
     _twirl: Follower
     _waddle: Follower
     _over: complex  # where the pelvis was when its height was last worked out
+    _risen: float  # from 0 in a stand to 1 after a step: how much of a straighter leg it uses
 
     def __init__(
         self,
@@ -61,13 +62,13 @@ class Carriage:
     def start(self, climb: float) -> None:
         self._z.start(self._senses.pelvis_z, climb)
         self._yaw.start(self._senses.heading, 0.0)
-        self._over = self._senses.pelvis
+        self._over, self._risen = self._senses.pelvis, 0.0
         self._nod.start(0.0, 0.0)
         self._twirl.start(0.0, 0.0)
         self._waddle.start(0.0, 0.0)
 
     def standing_height(self) -> float:
-        biped, self._over = self._able.biped, self._senses.pelvis
+        biped, self._over, self._risen = self._able.biped, self._senses.pelvis, 0.0
         drop = max(stride_drop(biped, self._senses), self._senses.crouch)
         return self._senses.ground + biped.hip_height - drop
 
@@ -92,7 +93,9 @@ class Carriage:
         # A real robot keeps its knees bent: with its errors, a straight one snaps through.
         tallest, tall = biped.hip_height, not (self._steering.careful or senses.supervised)
         if tall:
-            tallest = max(tallest, biped.ankle_height + able.settings.upright * able.longest_leg)
+            self._risen = min(self._risen + senses.elapsed / able.step_time, 1.0)
+            straight = biped.ankle_height + able.settings.upright * able.longest_leg
+            tallest += smoothstep(self._risen) * max(straight - tallest, 0.0)
         ground = here + (floor - here) * smoothstep(self._cycle.progress)
         lowest = min(here, floor) + able.settings.lowest * biped.hip_height
         if senses.crouch:

@@ -98,4 +98,5 @@ class DoubleSupport:
     def _half(self, side: int) -> complex:
         """Half the size of that part."""
         sole = self._able.usable_sole
+        sole *= 1.0 if self._cycle.walking else self._able.settings.standing_sole
         return sole + self._further() if self._feet.of(side).bearing == "sole" else 1j * sole.imag

@@ -28,6 +28,8 @@ class Legs:
     _course: Course
     _paths: list[SwingPath]
     _lifted_yaw: float
+    _stubbed: bool  # the swing foot's toes have met something that is in their way,
+    _stop: complex  # and it goes no further than this
 
     def __init__(
         self,
@@ -83,15 +85,14 @@ class Legs:
 
     def _bound_force(self, target: FootTarget, leaving: bool, rear_load: float) -> None:
         settings, weight = self._able.settings, self._able.biped.weight
-        target.least_force = (
-            settings.least_rear_force if leaving else settings.least_force
-        ) * weight
+        least = settings.least_force if self._cycle.walking else settings.least_standing_force
+        target.least_force = (settings.least_rear_force if leaving else least) * weight
         target.most_force = settings.rear_force * rear_load * weight if leaving else math.inf
 
     def _lift_off(self, path: SwingPath, foot: FootSense) -> None:
         path.lift_off(foot)
         path.ground.jerk = self._able.settings.jerk
-        self._lifted_yaw, self.blocked = foot.yaw, False
+        self._lifted_yaw, self.blocked, self._stubbed = foot.yaw, False, False
         raised = foot.pitch - self._course.footing.incline(1 - self._cycle.stance)
         self.floor = foot.z - self._able.biped.foot_length / 2 * math.sin(raised)
 
@@ -105,7 +106,7 @@ class Legs:
         place, start = complex(foothold[0], foothold[1]), self._cycle.lifted_from
         footing = self._course.footing
         z -= dot(footing.slope, place - start)
-        self._cross(path, place, z, swing_time)
+        self._cross(path, self._short_of_obstacle(path, foot, place), z, swing_time)
 
         if z > self.floor:
             share = smoothstep(progress / settings.climbed_by)
@@ -117,6 +118,8 @@ class Legs:
         height += lever * math.sin(path.pitch.position - footing.incline(1 - self._cycle.stance))
         height += dot(footing.slope, path.ground.position - start)
         rate = arch.rate + lever * path.pitch.velocity + dot(footing.slope, path.ground.velocity)
+        # A nearly straight leg lifts its foot only by a great jerk at the hip.
+        path.free_lift(settings.first_lift + (progress / settings.eased_by) ** 2)
         path.z.follow(height, rate, arch.acceleration, elapsed)
 
         turn = wrapped(self._course.yaw - self._lifted_yaw)
@@ -128,6 +131,19 @@ class Legs:
         slow = path.z.velocity < 0 and foot.climb > settings.blocked_speed * path.z.velocity
         self.blocked = behind and slow
 
+    def _short_of_obstacle(self, path: SwingPath, foot: FootSense, place: complex) -> complex:
+        """A foot that is stubbed on its way down lands there. Pressed on, it would only stick."""
+        biped, settings, axis = self._able.biped, self._able.settings, foot.axis
+        gap = settings.stubbed_gap * biped.leg
+        if not self._stubbed:
+            if self._cycle.progress < settings.earliest_landing:
+                return place
+            if dot(path.ground.position - foot.place, axis) < gap or dot(foot.velocity, axis) > 0:
+                return place
+            self._stubbed, self._stop = True, foot.place - gap * axis
+            path.ground.start(foot.place, 0j)
+        return place - max(dot(place - self._stop, axis), 0.0) * axis
+
     def _cross(self, path: SwingPath, foothold: complex, z: float, swing_time: float) -> None:
         """Move over the ground, by the way that is free."""
         settings, side = self._able.settings, self._cycle.stance
@@ -138,8 +154,10 @@ class Legs:
         # At an edge the foot climbs before it sets off, or arrives before it descends.
         rise = clip((z - self.floor) / (settings.stair * self._able.biped.leg), -1.0, 1.0)
         rise *= self._course.ground is not None
-        early = settings.early_arrival + settings.descent_arrival * max(-rise, 0.0)
+        astray = abs(foothold - self._course.nominal) / (settings.astray * self._able.biped.leg)
+        early = settings.early_arrival * smoothstep(astray)
+        early += settings.descent_arrival * max(-rise, 0.0)
         waiting = rise > 0.5 and path.z.position < z - settings.climb_first * (z - self.floor)
         goal = self._cycle.lifted_from if waiting else from_stance(stance, side, goal)
-        path.ground.arrival = self._course.arrival
+        path.ground.arrival = 0j if self._stubbed else self._course.arrival
         path.ground.follow(goal, self._plan.time_left - early * swing_time, self._senses.elapsed)

@@ -38,18 +38,18 @@ class Planner:
 
     def start_if_needed(self) -> bool:
         """From a stand, start to walk when asked or when pushed. Returns whether it was asked."""
-        settings, leg, senses, steering = (
-            self._able.settings,
-            self._able.biped.leg,
-            self._senses,
-            self._steering,
-        )
+        able, senses, steering = self._able, self._senses, self._steering
+        settings, leg = able.settings, able.biped.leg
         left, right = senses.foot(0), senses.foot(1)
-        pushed = abs(self._double.beyond_feet()) > settings.step_margin * leg
+        beyond = self._double.beyond_feet()
+        back = able.back_margin if (beyond / facing(senses.heading)).real < 0 else 0.0
+        pushed = abs(beyond) > settings.step_margin * leg + back
         if pushed:
             # Pressure on one foot drives the robot towards the other, so that one steps.
-            toward_right = along(senses.capture_point - left.place, right.place - left.place) > 0.5
-            self._cycle.begin(0 if toward_right else 1, settings.pushed_transfer)
+            across = along(senses.capture_point - left.place, right.place - left.place)
+            # Weak hips do better to stay on that foot, and let the free leg cross over.
+            stays = not able.steps_aside and not 0 < across < 1
+            self._cycle.begin(0 if (across > 0.5) != stays else 1, settings.pushed_transfer)
         elif steering.moving:
             # The foot on the side to which the robot is going steps first.
             leading = (steering.travel * steering.length).imag if steering.pacing else 0.0

@@ -58,7 +58,7 @@ class GaitSettings:
     turn_step: float = 0.3  # the most that the body turns in a step
     turn_out: float = 1.4  # times that, for a foot that turns out
     turn_in: float = 0.6
-    walking_width: float = 0.8  # of the stance's: steps as wide as wide hips throw the body about
+    walking_width: float = 0.74  # of the stance's: steps as wide as wide hips throw the body about
     widest: float = 0.3
     leg_lean: float = 0.12  # the most that a leg leans inwards for that, as a sole may tilt with it
     width_margin: float = 0.07  # beyond the width at which the legs clear each other
@@ -82,6 +82,8 @@ class GaitSettings:
     standing_gain: float = 1.5  # the capture point settles at this many times ω
     standing_excess: float = 2.0  # what the hips make up, over how far it is beyond the feet
     step_margin: float = 0.012  # how far beyond the feet the hips are left to catch the robot
+    slow_margin: float = 0.3  # further behind them, for steps twice as slow
+    standing_sole: float = 1.12  # times the part of the sole that is used in a walk
     pushed_transfer: float = 0.5  # share of the first transfer that is skipped after a push
     stagger: float = 0.1  # with one foot this far ahead, the rear one steps first
     leading: float = 0.01  # the least sideways command that chooses the first foot
@@ -96,6 +98,8 @@ class GaitSettings:
     rear_force: float = 2.2  # times its share of the weight: the most on a foot that is leaving
     least_force: float = 0.08  # keeps a foot on the ground
     least_rear_force: float = 0.02
+    least_standing_force: float = 0.04
+    centred: float = 0.2  # share of the way between the feet, within which a stand has settled
 
     # Balance on one foot
     heel_to_toe: float = 0.3  # the speed of the pressure along the sole, over that of the walk
@@ -121,12 +125,14 @@ class GaitSettings:
     highest_lift: float = 0.45
     lift_room: float = 0.12  # the most lift, over the foot's acceleration and the swing's time²
     steepness: float = 0.75  # of the foot's path as it leaves the ground
+    first_lift: float = 0.15  # share of its acceleration with which it starts to rise,
+    eased_by: float = 0.5  # and about the progress from which it has all
     landing_steepness: float = 0.42  # and as it meets it
     top: float = 0.5  # the progress at which the foot is highest
     toes_up_by: float = 0.9  # the progress at which it is ready to land
     turning_share: float = 0.85  # of a swing, in which the foot turns at a steady rate
-    early_arrival: float = 0.0  # share of a swing by which the foot is over its foothold early
-    slide: float = 0.45  # share of the walk's speed with which a foot meets the ground
+    early_arrival: float = 0.13  # share of a swing by which a step that far astray arrives early
+    slide: float = 0.52  # share of the walk's speed with which a foot meets the ground
     jerk: float = 1.6  # share of the usual rate at which a foot's acceleration may change
     last_progress: float = 0.05  # the least that is counted as left, in judging the swing's time
     search_speed: float = 0.15  # of a foot that is late, going down to find the ground,
@@ -177,7 +183,7 @@ class GaitSettings:
     yaw_frequency: float = 4.0
     yaw_acceleration: float = 5.0  # in rad g/z
     nod: float = 0.35  # the trunk's pitch, over the swing foot's travel: it takes up the reaction
-    twirl: float = 0.2  # likewise the pelvis's yaw, which also lengthens the step
+    twirl: float = 0.24  # likewise the pelvis's yaw, which also lengthens the step
     nod_frequency: float = 1.2  # with which both come back
     waddle: float = 0.08  # under a supervisor: the roll towards the stance foot, on weak hips
     weak_hips: float = 1.0  # the weight's moment about a hip, over its torque, that takes all of it
@@ -201,9 +207,9 @@ class GaitSettings:
     least_slope: float = 0.03
     steepest: float = 0.45
     slope_gain: float = 0.85  # share of a change of slope that each step learns
-    slope_caution: float = 2.0  # the top speed is divided by 1 + this times the slope
+    slope_caution: float = 4.0  # the top speed is divided by 1 + this times the slope
     slope_haste: float = 1.0  # and at that speed, so is the time of a step
-    slope_effort: float = 4.0  # and likewise the acceleration
+    slope_effort: float = 2.0  # and likewise the acceleration
     slope_crouch: float = 0.07  # how much lower it walks, for each unit of slope
     running_slope: float = 0.1  # it does not run on a steeper one
     slip: float = 0.02  # a sole that slides this far in a step has lost its grip
@@ -233,8 +239,9 @@ class GaitSettings:
     climb_first: float = 0.6  # share of a stair that may be left to climb as the foot sets off
     climbed_by: float = 0.4  # the progress at which the foot's line has climbed a stair
     descent_start: float = 0.45  # and that at which it starts down one, for as long again
+    stubbed_gap: float = 0.008  # a foot that has stopped this far behind its command is stubbed
     surprise: float = 0.06  # ground that is this much higher than expected may be a step
-    sinking_heel: float = 0.06  # the toes are on its edge, if they are raised by this and rising
+    sinking_heel: float = 0.03  # the toes are on its edge, if they are raised by this and rising
     feeling_speed: float = 2.0  # times the base speed: any faster, it cannot step back
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from surefoot._geometry import along
 from surefoot.body import RankTable, Senses, SwingPath, Targets
 from surefoot.walking._gait import primitives
 from surefoot.walking._gait.abilities import Abilities
@@ -18,7 +19,7 @@ from surefoot.walking._gait.primitive import Primitive, merged
 from surefoot.walking._gait.primitive_skill import PrimitiveSkill
 from surefoot.walking._gait.steering import Steering
 from surefoot.walking._running.run import Run
-from surefoot.walking._running.settings import RUNNING
+from surefoot.walking._running.settings import CATCHING, RUNNING
 
 _STEP = {"weight_transfer", "leg_bending", "leg_stretching", "foot_contact", "forward_inclination"}
 
@@ -33,8 +34,10 @@ class GaitSkill(PrimitiveSkill):
     carriage: Carriage
     endings: Endings
     _walking_table: RankTable
-    _flight_table: RankTable | None
-    _run: Run
+    _flight_tables: tuple[RankTable, ...]
+    _running: Run
+    _catching: Run
+    _run: Run  # whichever of those was last active
     _planner: Planner | None
     _feet: FeetGoals
     _legs: Legs
@@ -48,7 +51,7 @@ class GaitSkill(PrimitiveSkill):
         table: RankTable,
         dt: float,
         own: Iterable[Primitive],
-        flight_table: RankTable | None = None,
+        flight_tables: tuple[RankTable, ...] = (),
     ) -> None:
         """`own` are the user's primitives."""
         built_in = [
@@ -62,14 +65,14 @@ class GaitSkill(PrimitiveSkill):
         ]
         PrimitiveSkill.__init__(self, able, merged(built_in, own))
         self.table, self._dt, self._map, self._planner = table, dt, None, None
-        self._walking_table, self._flight_table = table, flight_table
+        self._walking_table, self._flight_tables = table, flight_tables
 
     def reset(self) -> None:
         PrimitiveSkill.reset(self)
         self.table, self._planner = self._walking_table, None
 
     def new_steering(self) -> Steering:
-        return Steering(self.able, self._flight_table is not None)
+        return Steering(self.able, bool(self._flight_tables))
 
     def set_height_map(self, height: HeightMap | None) -> None:
         self._map = None if height is None else Ground(height, self.able)
@@ -91,7 +94,15 @@ class GaitSkill(PrimitiveSkill):
         self.carriage = Carriage(able, senses, steering, cycle, plan, course)
         self._legs = Legs(able, senses, cycle, plan, course, paths)
         self.endings = Endings(able, senses, steering, cycle, self._legs)
-        self._run = Run(able, RUNNING, senses, steering, course.footing, cycle, self._dt)
+        footing, dt = course.footing, self._dt
+        self._run = self._running = Run(able, RUNNING, senses, steering, footing, cycle, dt, False)
+        self._catching = Run(able, CATCHING, senses, steering, footing, cycle, dt, True)
+
+    def may_leave(self) -> bool:
+        """It stands, and its weight is well between the feet."""
+        left, right = self.senses.foot(0).place, self.senses.foot(1).place
+        aside = along(self.senses.capture_point - left, right - left) - 0.5
+        return not self.cycle.walking and abs(aside) < self.able.settings.centred
 
     def phase(self) -> str:
         if self._run.active:
@@ -113,12 +124,10 @@ class GaitSkill(PrimitiveSkill):
                 self._walk_on(planner)
         elif not self.cycle.walking:
             self._setting_off = planner.start_if_needed()
-        elif self._may_run() and self._run.is_called_for(
-            planner.plan, "foot_contact" in self.active
-        ):
-            assert self._flight_table is not None
-            self.table, self.active = self._flight_table, self.active - _STEP
-            self._run.begin()
+        elif self._may_skip() and self._catching.is_needed(planner.plan):
+            self._hand_to(self._catching, self._flight_tables[1])
+        elif "foot_contact" in self.active and self._running.is_ordered():
+            self._hand_to(self._running, self._flight_tables[0])
         elif "foot_contact" in self.active and planner.course.feel_edge():
             self.footwork.step_back()
             planner.course.begin()
@@ -154,9 +163,13 @@ class GaitSkill(PrimitiveSkill):
     def swing_gain(self) -> float:
         return self._run.settings.arm_swing if self._run.active else 1.0
 
-    def _may_run(self) -> bool:
+    def _may_skip(self) -> bool:
         """A real robot leaves the ground only when told to, and never to catch itself."""
         return self.steering.outruns_walk or not self.senses.supervised
+
+    def _hand_to(self, run: Run, table: RankTable) -> None:
+        self._run, self.table, self.active = run, table, self.active - _STEP
+        run.begin()
 
     def _walk_on(self, planner: Planner) -> None:
         """The run has landed a foot, with the other still on its way."""

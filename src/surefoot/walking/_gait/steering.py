@@ -129,7 +129,8 @@ class Steering:
         elif self._ceiling < self._top:
             slowed = "its steps have gone astray at a higher speed"
         else:
-            slowed = "more is not safe for this robot's legs, with the turn that is asked"
+            slowed = "more is not safe for this robot's legs"
+            slowed += ", with the turn that is asked" if self.turn else ""
         found = [
             Shortfall("velocity", self.lost_speed, "m/s", slowed),
             Shortfall("turn", self.lost_turn, "rad/s", "the feet turn no faster at this speed"),
@@ -215,10 +216,9 @@ class Steering:
     def _allowed(self, asked: complex) -> complex:
         """The nearest velocity in the same direction that is safe."""
         biped, settings, walking = self._able.biped, self._able.settings, self._able.top_speed
-        ahead = min(self._ceiling, self._grip)
-        if self._slope > settings.running_slope:
-            ahead = min(ahead, walking)
+        ahead = walking if self._slope > settings.running_slope else self._top
         ahead /= 1 + settings.slope_caution * max(self._slope - settings.least_slope, 0.0)
+        ahead = min(ahead, self._ceiling, self._grip)
         if self.careful:
             ahead = min(self._able.top_speed, self.base_speed / settings.stair_slowness)
         if asked.real < 0:

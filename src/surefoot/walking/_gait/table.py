@@ -50,6 +50,7 @@ class TaskSettings:
     most_per_tick: float = 0.2  # bounds every frequency, times the tick
     joint_braking: float = 15.0  # in rad g/z
     joint_rate: float = 12.0
+    least_bend: float = 0.15
     sole_length: float = 0.96  # the share that may bear the pressure, so that a sole does not tip
     sole_width: float = 0.9
     edge_depth: float = 0.02  # share of a sole's length that counts as its tip
@@ -107,6 +108,7 @@ def _table(able: Abilities, dt: float, ranks: Mapping[str, Levels]) -> RankTable
             ("braking", _TASKS.joint_braking / scale**2),
             ("rate", _TASKS.joint_rate / scale),
         ),
+        least_bend=_TASKS.least_bend,
         free_planted_ankles=True,
         arms_alone=True,
     )

@@ -47,6 +47,11 @@ class JumpSkill(Skill):
     def phase(self) -> str:
         return _PHASES[self._stage]
 
+    def may_enter(self, senses: Senses) -> bool:
+        """Nothing in a jump can mend a drift, so it waits for a still body."""
+        biped = self._able.biped
+        return abs(senses.com_velocity) < JUMPING.still * biped.com_height / biped.time_scale
+
     def may_leave(self) -> bool:
         return self._stage == _DONE
 
@@ -63,6 +68,7 @@ class JumpSkill(Skill):
     def update(self, senses: Senses, targets: Targets, leaving: bool) -> None:
         self._age += senses.elapsed
         self._advance(leaving)
+        targets.posture[0], targets.posture[1] = self._able.biped.posture, 0.0
         if self._stage == _FLIGHT:
             self._fly(targets)
         else:
@@ -73,6 +79,10 @@ class JumpSkill(Skill):
         if stage == _DONE and self.waiting is not None and not leaving:
             self._plan, self.waiting = self.waiting, None
             self._sink()
+        elif stage == _SINKING and self._needs_a_step():
+            reason = "it lost its balance as it set off"
+            self._shortfalls = (Shortfall("jump", self._plan.height, "m", reason),)
+            self._stage, self._ended = _DONE, senses.time
         elif stage == _SINKING and over:
             self._push_off()
         elif stage == _PUSH_OFF and (over or senses.com_z >= self._top):

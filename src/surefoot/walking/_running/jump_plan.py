@@ -26,6 +26,7 @@ class JumpSettings:
     run_up: float = 1.7  # in sqrt(z/g): the ground gained at each unit of speed, on the feet
     steepest: float = 0.32  # the most speed forward, over that upward
     backward_share: float = 0.5  # of the furthest jump
+    still: float = 0.02  # the speed below which it sets off
     sink_time: float = 2.2
     rise_time: float = 2.5
     bow: float = 2.6  # rad of the trunk's pitch, for each leg of depth

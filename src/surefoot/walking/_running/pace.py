@@ -8,7 +8,7 @@ in the walk, the speed is the one that gives the angular momentum about the foot
 
 import math
 
-from surefoot._geometry import facing, shortened, smoothstep
+from surefoot._geometry import facing, shortened
 from surefoot.body import Senses
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.steering import Steering
@@ -37,6 +37,8 @@ class Pace:
         self, able: Abilities, settings: RunSettings, senses: Senses, steering: Steering
     ) -> None:
         self._able, self._settings, self._senses, self._steering = able, settings, senses, steering
+        self.stance_time = settings.stance_time * able.biped.time_scale
+        self.flight_time = settings.flight_time * able.biped.time_scale
         self.begin()
 
     def begin(self) -> None:
@@ -45,25 +47,17 @@ class Pace:
     def count_step(self, age: float) -> None:
         """A foot has landed, `age` s into the run."""
         biped, settings, speed = self._able.biped, self._settings, abs(self._senses.com_velocity)
-        self.stance_time = (
-            settings.stance_time * self.upset(settings.upset_stance) * biped.time_scale
-        )
-        self.flight_time = (
-            settings.flight_time * self.upset(settings.upset_flight) * biped.time_scale
-        )
-        extension = settings.extension * self.upset(settings.upset_extension)
-        squared = (extension * biped.leg) ** 2 - (speed * self.stance_time / 2) ** 2
+        squared = (settings.extension * biped.leg) ** 2 - (speed * self.stance_time / 2) ** 2
         leg = math.sqrt(max(squared, (settings.lowest * biped.leg) ** 2))
         self.height = biped.com_height - biped.hip_height + biped.ankle_height + leg
         self._frequency = math.sqrt(biped.gravity * self.period() / self.stance_time / self.height)
         self._learn(age)
 
-    def upset(self, share: float) -> float:
-        """From 1 in a steady run, to `share` when the speed is far from that which was asked."""
+    def error(self) -> complex:
+        """Of the speed from that which was asked, in sqrt(g z) and the heading's axes."""
         biped, senses = self._able.biped, self._senses
-        error = abs(senses.com_velocity - self._steering.velocity * facing(senses.heading))
-        error *= biped.time_scale / (biped.com_height * self._settings.upset)
-        return 1 + (share - 1) * smoothstep(error)
+        error = senses.com_velocity / facing(senses.heading) - self._steering.velocity
+        return error * biped.time_scale / biped.com_height
 
     def period(self) -> float:
         return self.stance_time + self.flight_time
@@ -79,13 +73,15 @@ class Pace:
     def place(self, side: int, velocity: complex, yaw: float) -> complex:
         """Where from the CoM the foot at `side` should land, when that comes at `velocity`."""
         settings, leg, omega = self._settings, self._able.biped.leg, self._frequency
-        keep = settings.keep * self.upset(settings.upset_keep)
-        after = self.wanted(side, yaw) + keep * (velocity - self.wanted(1 - side, yaw))
+        error = (velocity - self.wanted(1 - side, yaw)) / facing(yaw)
+        kept = complex(settings.keep * error.real, settings.keep_aside * error.imag)
+        after = self.wanted(side, yaw) + kept * facing(yaw)
         angle = omega * self.stance_time
         local = (velocity * math.cosh(angle) - after) / (omega * math.sinh(angle) * facing(yaw))
         way = -1.0 if side else 1.0
         out = max(way * local.imag, -settings.cross_over * leg)
-        excess = math.hypot(local.real / settings.reach_ahead, out / settings.reach_aside) / leg
+        reach = settings.reach_ahead if local.real > 0 else settings.reach_back
+        excess = math.hypot(local.real / reach, out / settings.reach_aside) / leg
         return complex(local.real, way * out) / max(excess, 1.0) * facing(yaw)
 
     def after(self, velocity: complex, place: complex) -> complex:

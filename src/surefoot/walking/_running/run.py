@@ -2,7 +2,16 @@
 
 import math
 
-from surefoot._geometry import Follower, along, clip, dot, euler_quaternion, facing, wrapped
+from surefoot._geometry import (
+    Follower,
+    along,
+    clip,
+    dot,
+    euler_quaternion,
+    facing,
+    smoothstep,
+    wrapped,
+)
 from surefoot.body import Senses, SwingPath, Targets
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.cycle import StepCycle, StepPlan
@@ -38,6 +47,7 @@ class Run:
     _stance: Stance
     _legs: list[RunningLeg]
     _heading: Follower
+    _catches: bool
     _age: float
     _flown: float  # s of this flight
     _flight: float  # and its planned length
@@ -51,10 +61,11 @@ class Run:
         footing: Footing,
         cycle: StepCycle,
         dt: float,
+        catches: bool,
     ) -> None:
         biped, self.settings, self.active, self.airborne = able.biped, settings, False, False
         self._able, self._senses, self._steering = able, senses, steering
-        self._footing, self._cycle = footing, cycle
+        self._footing, self._cycle, self._catches = footing, cycle, catches
         self._pace = Pace(able, settings, senses, steering)
         self._stance, self._legs = Stance(able, settings, senses, self._pace, footing), []
         rate = min(_PITCH_RATE * biped.frequency, _MOST_PER_TICK / dt)
@@ -63,19 +74,22 @@ class Run:
             self._legs.append(RunningLeg(able, settings, senses, side, path))
         self._heading = Follower(settings.yaw_frequency * biped.frequency, math.inf)
 
-    def is_called_for(self, plan: StepPlan, landing: bool) -> bool:
-        """By a walk in trouble or, as a foot is `landing`, by the speed."""
+    def is_ordered(self) -> bool:
+        """By the speed."""
+        return self._steering.may_fly() and self._steering.outruns_walk and self._is_fast()
+
+    def is_needed(self, plan: StepPlan) -> bool:
+        """By a walk in trouble."""
         settings, steering, leg = self.settings, self._steering, self._able.biped.leg
-        late = self._cycle.swinging and self._cycle.progress > settings.latest_start
-        if late or self._senses.pushing or not steering.may_fly():
+        soon = plan.time_left < settings.landing_first * self._able.biped.time_scale
+        if (soon and self._cycle.swinging) or self._senses.pushing or not steering.may_fly():
+            return False
+        if abs(self._pace.error()) < settings.jolt:
             return False
         # A body that only lags behind its orders is no cause: a shorter step mends that.
         due = steering.velocity * facing(self._senses.heading) * self._able.biped.time_scale
         error = plan.error - clip(along(plan.error, due), -1.0, 0.0) * due
-        if abs(error) > settings.alarm * leg or abs(plan.excess) > settings.beyond_reach * leg:
-            return True
-        fast = steering.velocity.real > settings.breaking_speed * self._able.top_speed
-        return landing and fast and steering.outruns_walk
+        return abs(error) > settings.alarm * leg or abs(plan.excess) > settings.beyond_reach * leg
 
     def begin(self) -> None:
         cycle = self._cycle
@@ -87,7 +101,7 @@ class Run:
         self.active, self._age = True, 0.0
         self._heading.start(self._senses.heading, self._steering.turn_rate)
         self._pace.begin()
-        self._land(cycle.stance)
+        self._land(cycle.stance, 1 - self.settings.first_haste * cycle.progress)
 
     def advance(self) -> None:
         """Move the phase on. It is no longer `active` if a foot has landed that may walk on."""
@@ -103,7 +117,7 @@ class Run:
             self._steering.judge_step(self._error() * self._pace.flight_time)
             self._cycle.land()
             self._cycle.lift(senses.foot(stance.side))
-            self._land(1 - stance.side)
+            self._land(1 - stance.side, 1.0)
             self._footing.count_step(stance.side)
 
     def is_flat(self) -> bool:
@@ -142,21 +156,26 @@ class Run:
             targets.foot(1 - side), self.foothold, self.foothold_z, yaw, left
         )
         if self.airborne:
-            velocity, left = pace.after(velocity, place), max(left, 0.0) + pace.period()
+            axis, shortest = facing(yaw), self.settings.shortest_stance * able.biped.time_scale
+            time = stance.lasts(
+                1 - side, -place / axis, senses.com_velocity / axis, pace.stance_time
+            )
+            time = max(time, shortest) + pace.flight_time
+            velocity, left = pace.after(velocity, place), max(left, 0.0) + time
             yaw = self._turned(yaw, left + pace.stance_time / 2)
-            goal = com + (velocity - spin) * pace.period() + pace.place(side, velocity, yaw)
+            goal = com + (velocity - spin) * time + pace.place(side, velocity, yaw)
             z = stance.ground + self._footing.rise_to(goal)
-            self._leg(side).follow(targets.foot(side), goal, z, yaw, left)
+            self._leg(side).follow(targets.foot(side), goal, z, yaw, self.settings.leisure * left)
         self._rock(targets)
 
     def _leg(self, side: int) -> RunningLeg:
         return self._legs[side]
 
-    def _land(self, side: int) -> None:
+    def _land(self, side: int, share: float) -> None:
         self.airborne = False
         self._leg(0).slope = self._leg(1).slope = self._footing.slope
         self._pace.count_step(self._age)
-        self._stance.begin(side)
+        self._stance.begin(side, share)
 
     def _take_off(self) -> None:
         settings, senses, pace, side = self.settings, self._senses, self._pace, self._stance.side
@@ -187,8 +206,12 @@ class Run:
         settings, senses, biped = self.settings, self._senses, self._able.biped
         calm = self._error() < settings.calm * biped.com_height / biped.time_scale
         slow = abs(senses.com_velocity) < settings.breaking_speed * self._able.top_speed
-        fast = self._steering.velocity.real > settings.breaking_speed * self._able.top_speed
-        return calm and slow and not fast and senses.uprightness > settings.level
+        if self._is_fast():
+            return calm and self._catches
+        return calm and slow and senses.uprightness > settings.level
+
+    def _is_fast(self) -> bool:
+        return self._steering.velocity.real > self.settings.breaking_speed * self._able.top_speed
 
     def _turned(self, yaw: float, ahead: float) -> float:
         """The heading of a foot that follows one at `yaw`, and is to be right in `ahead` s."""
@@ -203,18 +226,16 @@ class Run:
         stance, heading = self._stance, self._heading
         time = pace.stance_time * min(stance.age / stance.end, 1.0)
         time += min(self._flown, pace.flight_time) if self.airborne else 0.0
-        speed = (
-            dot(senses.com_velocity, facing(senses.heading)) * pace.upset(0.0) * biped.time_scale
-        )
+        steady = 1 - smoothstep(abs(pace.error()) / settings.upset)
+        speed = dot(senses.com_velocity, facing(senses.heading)) * steady * biped.time_scale
         speed, rate = speed / biped.com_height, math.tau / pace.period()
         nod = settings.nod * speed * facing(rate * time - settings.nod_phase)
         twirl = (-1 if stance.side else 1) * settings.twirl * speed * facing(rate * time / 2)
         heading.follow(senses.heading, self._steering.turn_rate, 0.0, senses.elapsed)
         across = 1j * facing(heading.position)
         spin, push = -rate * nod.imag * across, -rate * rate * nod.real * across
-        pitch = settings.lean * speed + nod.real
         targets.pelvis = (
-            *euler_quaternion(0.0, pitch, heading.position + twirl.real),
+            *euler_quaternion(0.0, nod.real, heading.position + twirl.real),
             *(spin.real, spin.imag, heading.velocity - rate / 2 * twirl.imag),
             *(push.real, push.imag, -rate * rate / 4 * twirl.real),
         )

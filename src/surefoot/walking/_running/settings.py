@@ -11,12 +11,14 @@ class RunSettings:
     breaking_speed: float = 0.7  # share of the walk's top speed, from which a faster order runs
     alarm: float = 0.25  # an error of the capture point that a walk is not trusted with
     beyond_reach: float = 0.06  # likewise, of the part that no step in reach would catch
-    latest_start: float = 0.8  # the progress of a swing after which its foot lands first
+    jolt: float = 0.2  # but a walk is trusted with any while its error of speed is below this
+    landing_first: float = 0.1  # a foot that is due as soon as this lands first
     calm: float = 0.25  # the error of speed within which it walks again
     level: float = 0.95  # and the cosine of the pelvis's tilt
 
     # The bounce
     stance_time: float = 0.8
+    first_haste: float = 0.0  # share of that which the progress of a walk's swing takes off it
     shortest_stance: float = 0.15
     flight_time: float = 0.41
     shortest_flight: float = 0.6  # shares of that
@@ -39,20 +41,14 @@ class RunSettings:
     toe_off: float = 0.75  # the heel's rate of rise at take-off, over the leg's rate of turn
     earliest_toe_off: float = 0.6  # share of the stance
 
-    # What changes while it catches a push
-    upset: float = 0.35  # the error of speed at which that is all it does
-    upset_stance: float = 0.9  # shares of the stance's time,
-    upset_flight: float = 1.0  # of the flight's,
-    upset_behind: float = 0.8  # of how far the CoM may get from its foot,
-    upset_keep: float = 1.0  # of the error that is left for later,
-    upset_extension: float = 1.0  # and of the leg's extension
-
     # Footholds and pressure
     keep: float = 0.66  # share of an error of speed that is left for later steps
+    keep_aside: float = 0.66
     width_margin: float = 0.14  # beyond the width at which the legs clear each other
     reach_ahead: float = 0.62  # from the CoM
+    reach_back: float = 0.62
     reach_aside: float = 0.6
-    cross_over: float = 0.1
+    cross_over: float = 0.1  # how far a foot may land past the CoM; below zero, it stays short
     pressure_gain: float = 0.5  # share of an error of speed that the sole sets out to mend
     least_sway: float = 0.4  # in ω: with less effect on the speed, the pressure tries no harder
     bias_gain: float = 0.25  # share of a stride's steady error of speed that each step learns
@@ -62,6 +58,7 @@ class RunSettings:
 
     # The swing
     overdrive: float = 1.05  # times the walk's acceleration of a foot
+    leisure: float = 1.0  # times the time that it has, for the foot that lands second
     jerk: float = 0.35  # times the walk's
     slide: float = 0.4  # share of the body's speed with which a foot meets the ground
     lift: float = 0.07
@@ -78,7 +75,7 @@ class RunSettings:
     search_share: float = 0.7  # with this share of the body's fall
 
     # The trunk, which the legs' momentum rocks in each step
-    lean: float = 0.0  # for each speed
+    upset: float = 0.35  # the error of speed at which it no longer rocks
     nod: float = 0.13  # its pitch each way, for each speed
     nod_phase: float = 2.8  # in rad of the step, from touchdown
     twirl: float = 0.1  # likewise its yaw, in each stride
@@ -87,3 +84,41 @@ class RunSettings:
 
 
 RUNNING = RunSettings()
+
+# After a push. A foot that would have to cross over comes down at once on its own side instead,
+# and frees the other for a wide step. The numbers come from a random search over pushes from all
+# sides, on three robots.
+CATCHING = RunSettings(
+    alarm=0.235,
+    landing_first=0.13,
+    calm=0.265,
+    level=0.963,
+    stance_time=0.83,
+    first_haste=0.3,
+    flight_time=0.39,
+    shortest_flight=0.2,
+    flight_need=0.27,
+    extension=0.94,
+    most_force=3.5,
+    behind=0.51,
+    outward=0.465,
+    inward=0.1,
+    toe_off=0.85,
+    keep=0.7,
+    keep_aside=0.45,
+    reach_ahead=0.745,
+    reach_back=0.57,
+    cross_over=-0.125,
+    pressure_gain=0.56,
+    bias_gain=0.0,
+    overdrive=1.17,
+    leisure=1.27,
+    jerk=0.52,
+    lift=0.083,
+    trailing=0.67,
+    ankle_bend=0.21,
+    loose_until=0.36,
+    search_speed=0.18,
+    nod=0.0,
+    twirl=0.0,
+)

@@ -47,13 +47,14 @@ class Stance:
         self._able, self._settings, self._senses, self._pace = able, settings, senses, pace
         self._height, self._foresight = Quintic(), Foresight(able.biped.gravity, able.biped.leg / 2)
 
-    def begin(self, side: int) -> None:
+    def begin(self, side: int, share: float) -> None:
+        """It is to last for `share` of a whole stance, at most."""
         biped, settings, senses = self._able.biped, self._settings, self._senses
         self.side, self._foot, self.age, self._heel = side, senses.foot(side), 0.0, -1.0
         self.ground = floor_under(self._foot, self._footing.slope, biped.foot_length)
         push = (settings.first_force - 1) * biped.gravity
         self._height.start(senses.com_z, senses.com_climb, push)
-        self._plan(self._room(self._pace.stance_time))
+        self._plan(self._room(share * self._pace.stance_time))
 
     def advance(self) -> bool:
         """Move on by a tick. Returns whether the foot stays."""
@@ -113,18 +114,22 @@ class Stance:
 
     def _room(self, most: float) -> float:
         """How long, up to `most`, until the CoM is as far from the foot as it may get."""
-        biped, settings, foot = self._able.biped, self._settings, self._foot
-        x, v = (self._senses.com - foot.place) / foot.axis, self._senses.com_velocity / foot.axis
-        if not self.side:
+        senses, foot = self._senses, self._foot
+        place, velocity = (senses.com - foot.place) / foot.axis, senses.com_velocity / foot.axis
+        return self.lasts(self.side, place, velocity, most)
+
+    def lasts(self, side: int, x: complex, v: complex, most: float) -> float:
+        """Likewise, for a CoM at `x` from the foot at `side` and moving at `v`, in its axes."""
+        biped, settings = self._able.biped, self._settings
+        if not side:
             x, v = x.conjugate(), v.conjugate()  # so that +y is the other foot's side
         time, step = 0.0, _LOOK * biped.time_scale
-        behind = settings.behind * self._pace.upset(settings.upset_behind)
         while time < most:
             v += step * settings.mean_force / biped.time_scale**2 * x
             x += step * v
             aside = settings.outward if x.imag > 0 else settings.inward
-            far = complex(x.real / behind, x.imag / aside)
-            leaving = dot(far, complex(v.real / behind, v.imag / aside)) > 0
+            far = complex(x.real / settings.behind, x.imag / aside)
+            leaving = dot(far, complex(v.real / settings.behind, v.imag / aside)) > 0
             if leaving and abs(far) > biped.leg:
                 return time
             time += step
