@@ -14,5 +14,5 @@ simulation.push(sim.Push((0, 25)))  # N s; the controller is not told
 simulation.run(2.5)
 
 body.set_velocity()  # zeros
-recording = simulation.run(5, until=lambda time: body.status.phase == "standing")
+recording = simulation.run(3)
 print(f"After {len(recording.steps)} steps it is {body.status.phase}.")

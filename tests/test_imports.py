@@ -193,5 +193,6 @@ def test_importing_surefoot_loads_no_library_beyond_numpy_and_mujoco():
     )
     added = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     libraries = {module.partition(".")[0] for module in added} - sys.stdlib_module_names
-    # The last is no library, but an empty module that compiled code makes for itself.
-    assert libraries - {"numpy", "mujoco", "cython_runtime"} == {"surefoot"}
+    # Compiled code makes two empty modules for itself, which are no libraries.
+    libraries = {name for name in libraries if not name.startswith(("cython_runtime", "_cython_"))}
+    assert libraries - {"numpy", "mujoco"} == {"surefoot"}

@@ -9,7 +9,7 @@ def test_stabilisers():
     result = stabilisers.run(stabilisers=["dcm"], distributors=["pseudoinverse"], steps=1)
     assert result.figures["stabilisers"]["dcm"]["sideways_0_ms_n_s"] == pytest.approx(0.4 * 60)
     assert result.figures["distributors"]["pseudoinverse"]["sideways_0_ms_n_s"] == 0
-    assert result.page.html().count("data:image/png") == 3
+    assert result.page.html().count("data:image/png") == 6  # each plot, wide and narrow
 
 
 def test_synergies():

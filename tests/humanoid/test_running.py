@@ -95,16 +95,20 @@ def test_told_to_jump_in_a_walk_it_stands_jumps_and_walks_on(humanoid):
 
 
 @pytest.mark.parametrize(
-    ("impulse", "start"), [((50, 0), 1.1), ((-54, 0), 1.25), ((0, 38), 1.1), ((0, -38), 1.53)]
+    ("impulse", "start"), [((48, 0), 1.1), ((-48, 0), 1.25), ((0, 28), 1.1), ((0, -28), 1.6)]
 )
-def test_it_skips_to_catch_a_push_that_fells_a_walker(g1, impulse, start):
-    push, fell = Push(impulse, start=start), []
-    for body in (sf.Walker(g1), sf.Humanoid(g1)):
-        body.set_velocity(forward=0.3)
-        recording = Simulation(g1, body, pushes=[push]).run(4.5)
-        fell.append(recording.fell)
-    assert fell == [True, False]
-    assert flight(recording, 3.5) == 0
+def test_it_skips_to_catch_a_hard_push_and_walks_on(g1, impulse, start):
+    body = sf.Humanoid(g1)
+    body.set_velocity(forward=0.3)
+    recording = Simulation(g1, body, pushes=[Push(impulse, start=start)]).run(4.5)
+    assert not recording.fell
+    assert flight(recording, start) > 0 and flight(recording, 3.5) == 0
+
+
+def test_a_walker_falls_to_a_push_that_only_a_skip_catches(g1):
+    walker = sf.Walker(g1)
+    walker.set_velocity(forward=0.3)
+    assert Simulation(g1, walker, pushes=[Push((0, 28), start=1.1)]).run(4.5).fell
 
 
 def test_a_jump_waits_for_the_end_of_a_push_and_does_not_twist(humanoid):

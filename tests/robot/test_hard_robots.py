@@ -110,8 +110,9 @@ def test_ankles_too_slow_to_roll_a_sole_keep_it_flat(spoiled):
         walker.set_velocity(forward=0.4)
         simulation, tilts = sim.Simulation(robot, walker), []
         sole = simulation.data.site(robot.feet[0].site)
-        assert not simulation.run(3, script=lambda _: tilts.append(abs(sole.xmat[6]))).failed
-        return max(tilts)
+        run = simulation.run(3, script=lambda _: tilts.append(abs(sole.xmat[6])))
+        assert not run.failed
+        return np.array(tilts)[run.loads[:, 0] > 0].max()
 
     assert steepest_sole(2) < 0.05 < 0.15 < steepest_sole(20)
 

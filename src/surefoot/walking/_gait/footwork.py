@@ -43,7 +43,6 @@ class Footwork:
         self._able, self._senses, self._steering = able, senses, steering
         self._cycle, self._feet, self._plan, self._footing = cycle, feet, plan, footing
         self.arch, self.rear_load, self._pitch = Arch(able.settings.steepness), 1.0, 0.0
-        self.arch.landing = able.settings.landing_steepness
 
     def rest(self) -> None:
         """What holds unless a primitive asks for something else."""
@@ -180,6 +179,13 @@ class Footwork:
         near = abs(gap) < self._able.settings.least_gap * biped.leg
         return near and self._feet.of(side).bearing == "heel"
 
+    def _landing(self) -> float:
+        """The steepness of the way down: gentle, unless speed or balance needs the foot soon."""
+        able, settings = self._able, self._able.settings
+        brisk = abs(self._steering.velocity) / (settings.brisk * able.top_speed)
+        haste = smoothstep(max(brisk, abs(self._plan.error) / (settings.hurry * able.biped.leg)))
+        return settings.soft_landing + haste * (settings.landing_steepness - settings.soft_landing)
+
     def _swing(self, goals: Any, last: float) -> None:
         """Aim at the foothold, along an arch whose pace follows the time that balance leaves.
 
@@ -194,6 +200,7 @@ class Footwork:
             return
         pace = (1 - cycle.progress) / max(plan.time_left, elapsed, 1e-9)
         cycle.swing_to(min(cycle.progress + pace * elapsed, max(last, cycle.progress)))
+        self.arch.landing = self._landing()
         # A hurried step has no time to lift the foot high.
         room = able.settings.lift_room * able.swing_acceleration / max(pace, 1e-9) ** 2
         self.arch.at(min(self._steering.foot_lift, room) + plan.clearance, cycle.progress, pace)

@@ -10,6 +10,8 @@ from surefoot.walking._gait.course import Course
 from surefoot.walking._gait.cycle import FeetGoals, StepCycle, StepPlan
 from surefoot.walking._gait.reach import from_stance, to_stance
 
+_TOUCH: float = 0.01  # in weights: a foot that bears less is late, and not stubbed
+
 
 class Legs:
     """Steers each foot's path: round the other leg, and over or down a stair.
@@ -136,7 +138,8 @@ class Legs:
         biped, settings, axis = self._able.biped, self._able.settings, foot.axis
         gap = settings.stubbed_gap * biped.leg
         if not self._stubbed:
-            if self._cycle.progress < settings.earliest_landing:
+            touches = self._senses.weighs and abs(foot.load) > _TOUCH * biped.weight
+            if self._cycle.progress < settings.earliest_landing or not touches:
                 return place
             if dot(path.ground.position - foot.place, axis) < gap or dot(foot.velocity, axis) > 0:
                 return place

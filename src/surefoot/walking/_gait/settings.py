@@ -69,7 +69,7 @@ class GaitSettings:
     # Where a foot may go
     reach_ahead: float = 0.95  # of a recovery step
     reach_aside: float = 0.85
-    cross_over: float = 0.08  # how far a foot may land beyond the other's line
+    cross_over: float = 0.16  # how far a foot may land beyond the other's line
     crossing_run: float = 0.2  # the distance past the other foot over which crossing opens up
     turned_room: float = 0.4  # share of a foot's length by which a right angle brings feet closer
     passing_time: float = 0.25  # how far ahead a foot looks, to see if it is past the other
@@ -99,7 +99,7 @@ class GaitSettings:
     least_force: float = 0.08  # keeps a foot on the ground
     least_rear_force: float = 0.02
     least_standing_force: float = 0.04
-    centred: float = 0.2  # share of the way between the feet, within which a stand has settled
+    settled: float = 0.02  # the sideways speed below which another skill may take a stand over
 
     # Balance on one foot
     heel_to_toe: float = 0.3  # the speed of the pressure along the sole, over that of the walk
@@ -127,7 +127,9 @@ class GaitSettings:
     steepness: float = 0.75  # of the foot's path as it leaves the ground
     first_lift: float = 0.15  # share of its acceleration with which it starts to rise,
     eased_by: float = 0.5  # and about the progress from which it has all
-    landing_steepness: float = 0.42  # and as it meets it
+    soft_landing: float = 0.1  # its steepness as it meets the ground, in a step on the spot;
+    landing_steepness: float = 0.42  # and in a walk at
+    brisk: float = 0.65  # this share of the top speed, or more
     top: float = 0.5  # the progress at which the foot is highest
     toes_up_by: float = 0.9  # the progress at which it is ready to land
     turning_share: float = 0.85  # of a swing, in which the foot turns at a steady rate

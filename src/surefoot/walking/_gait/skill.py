@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from surefoot._geometry import along
+from surefoot._geometry import facing
 from surefoot.body import RankTable, Senses, SwingPath, Targets
 from surefoot.walking._gait import primitives
 from surefoot.walking._gait.abilities import Abilities
@@ -99,10 +99,10 @@ class GaitSkill(PrimitiveSkill):
         self._catching = Run(able, CATCHING, senses, steering, footing, cycle, dt, True)
 
     def may_leave(self) -> bool:
-        """It stands, and its weight is well between the feet."""
-        left, right = self.senses.foot(0).place, self.senses.foot(1).place
-        aside = along(self.senses.capture_point - left, right - left) - 0.5
-        return not self.cycle.walking and abs(aside) < self.able.settings.centred
+        """It stands, and the sway of its last step has died down."""
+        biped, senses = self.able.biped, self.senses
+        sway = (senses.com_velocity / facing(senses.heading)).imag * biped.time_scale
+        return not self.cycle.walking and abs(sway) < self.able.settings.settled * biped.com_height
 
     def phase(self) -> str:
         if self._run.active:
