@@ -129,3 +129,10 @@ def test_makers_robots_walk_turn_and_stop_with_nothing_but_their_file(load_robot
     assert run.outcome == "stopped"
     assert np.linalg.norm(run.com[-1, :2]) == pytest.approx(2.5 * speed, rel=0.25)
     assert run.heading[-1] == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("impulse", [(1.3, 0), (-1.3, 0)])
+def test_slow_legs_catch_by_steps_what_fixed_feet_would(load_robot, impulse):
+    robot = load_robot("op3")
+    run = sim.Simulation(robot, sf.Humanoid(robot), pushes=[sim.Push(impulse, start=0.2)]).run(3)
+    assert not run.failed and np.linalg.norm(run.com_velocity[-1]) < 0.04

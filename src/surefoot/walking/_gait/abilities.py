@@ -22,7 +22,7 @@ class Abilities:
     longest_leg: float  # from hip to ankle, at its straightest
     longest_step: float  # that is planned
     turn_step: float  # the most that the body turns in a step
-    back_margin: float  # how much further behind the feet the hips are left to catch the robot
+    reach_ahead: float  # of a step that catches it: slow legs would not get up from a lunge
     steps_aside: bool  # a hip that holds the body up has torque to spare for a quick step aside
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort
@@ -82,7 +82,7 @@ class Abilities:
         self.turn_step = min(
             settings.turn_step, yaw * settings.turning_share * swing_time * slowness
         )
-        self.back_margin = settings.slow_margin * (slowness - 1) * leg
+        self.reach_ahead = settings.reach_ahead * leg / slowness
         sideways = settings.torque_used * _torque(robot, biped.roll_joint)
         self.steps_aside = sideways > biped.weight * biped.width / 2
         self._judge_speed(min(hip_speed, knee_speed))

@@ -25,7 +25,7 @@ class GaitSettings:
     no_ankle_roll: float = 0.65  # share of the top speed left to feet that cannot push sideways
     friction: float = 0.8
     swing_acceleration: float = 5.0  # the most that a foot is asked for
-    swing_effort: float = 0.85  # share of that which a steady walk may take
+    swing_effort: float = 0.86  # share of that which a steady walk may take
     extension: float = 0.985  # the straightest that a leg gets
     supervised_spare: float = 0.015  # share of that which is kept in hand on a real robot
 
@@ -82,7 +82,6 @@ class GaitSettings:
     standing_gain: float = 1.5  # the capture point settles at this many times ω
     standing_excess: float = 2.0  # what the hips make up, over how far it is beyond the feet
     step_margin: float = 0.012  # how far beyond the feet the hips are left to catch the robot
-    slow_margin: float = 0.3  # further behind them, for steps twice as slow
     standing_sole: float = 1.12  # times the part of the sole that is used in a walk
     pushed_transfer: float = 0.5  # share of the first transfer that is skipped after a push
     stagger: float = 0.1  # with one foot this far ahead, the rear one steps first
