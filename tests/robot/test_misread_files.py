@@ -248,6 +248,15 @@ def test_it_walks(name, finding):
     assert not found(report, "passive-joint") and (finding is None or found(report, finding))
 
 
+def test_a_knee_walks_clear_of_its_linkage_s_dead_centre():
+    robot = load("two_rod_knee.xml")  # its cranks are in line with their rods at a bend of 45°
+    body = sf.Humanoid(robot)
+    body.set_velocity(forward=0.3)
+    run = sim.Simulation(robot, body).run(3)
+    knees = [robot.model.joint(name).qposadr[0] for name in ("l_knee", "r_knee")]
+    assert not run.failed and run.qpos[run.time > 1.5][:, knees].min() > np.pi / 4
+
+
 def test_a_tight_tendon_couples_its_joints():
     (coupling,) = found(check(CASES / "tendon_coupling.xml", walk=False), "coupled-joint")
     assert str(coupling) == "waist: it follows drive, as 0.5 × q + 0."

@@ -8,6 +8,7 @@ from surefoot._geometry import clip
 from surefoot.body import Biped
 from surefoot.control import mechanism_of
 from surefoot.robot import Robot, limbs_of
+from surefoot.walking._gait.dead_centre import dead_length
 from surefoot.walking._gait.settings import SETTINGS, GaitSettings
 
 
@@ -23,6 +24,7 @@ class Abilities:
     longest_step: float  # that is planned
     turn_step: float  # the most that the body turns in a step
     reach_ahead: float  # of a step that catches it: slow legs would not get up from a lunge
+    cross_over: float  # likewise beyond the other foot's line: weak hips would not get back
     steps_aside: bool  # a hip that holds the body up has torque to spare for a quick step aside
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort
@@ -74,6 +76,9 @@ class Abilities:
         most_crouch = clip(settings.highest_crouch - lowest, 0.0, settings.most_crouch)
         crouch = clip(settings.crouch * (slowness - 1), 0.0, most_crouch)
         self.longest_leg = (settings.extension - crouch) * leg
+        short_of_dead = dead_length(robot) - settings.dead_margin * leg
+        if settings.least_extension * leg < short_of_dead < self.longest_leg:
+            self.longest_leg = short_of_dead
         # Long steps take low hips, which the bent knee must hold up in mid-stance.
         held = 2 * math.sqrt(max(settings.extension**2 - lowest**2, 0.0))
         self.longest_step = leg * clip(held, settings.shortest_stride, settings.longest_step)
@@ -86,6 +91,8 @@ class Abilities:
         sideways = settings.torque_used * _torque(robot, biped.roll_joint)
         self.steps_aside = sideways > biped.weight * biped.width / 2
         self._judge_speed(min(hip_speed, knee_speed))
+        agility = self.swing_acceleration / (settings.swing_acceleration * biped.gravity)
+        self.cross_over = settings.cross_over * leg * max(agility**2, settings.least_cross_over)
 
     def _judge_speed(self, slowest: float) -> None:
         """`slowest` is the speed of the slower of hip and knee, in rad/s."""
@@ -106,6 +113,7 @@ class Abilities:
             settings.top_speed * biped.com_height / biped.time_scale,
         )
         strong = self.knee_torque >= settings.running_knee * biped.weight * biped.leg
+        strong &= dead_length(biped.robot) > biped.leg  # a run needs the knee's whole range
         quick = slowest * biped.time_scale >= settings.running_joints
         self.running_speed = (strong and quick) * min(
             settings.running_swing * self.swing_acceleration * biped.time_scale,

@@ -195,7 +195,9 @@ class Footwork:
         goals.foothold = (plan.foothold.real, plan.foothold.imag, plan.foothold_z)
         if cycle.progress >= 1:
             speed = able.settings.search_speed * able.biped.com_height / able.biped.time_scale
-            self.arch.sink(speed + able.settings.search_gain * abs(self._steering.velocity))
+            speed += able.settings.search_gain * abs(self._steering.velocity)
+            gained = able.settings.search_acceleration * able.biped.gravity * elapsed
+            self.arch.sink(min(speed, max(-self.arch.rate, 0.0) + gained))
             goals.lift += self.arch.rate * elapsed
             return
         pace = (1 - cycle.progress) / max(plan.time_left, elapsed, 1e-9)

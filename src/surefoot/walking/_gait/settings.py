@@ -27,6 +27,8 @@ class GaitSettings:
     swing_acceleration: float = 5.0  # the most that a foot is asked for
     swing_effort: float = 0.86  # share of that which a steady walk may take
     extension: float = 0.985  # the straightest that a leg gets
+    dead_margin: float = 0.02  # by which it stays short of a linkage's dead centre,
+    least_extension: float = 0.88  # if that leaves it this long
     supervised_spare: float = 0.015  # share of that which is kept in hand on a real robot
 
     # Speed and pace
@@ -69,7 +71,8 @@ class GaitSettings:
     # Where a foot may go
     reach_ahead: float = 0.95  # of a recovery step
     reach_aside: float = 0.85
-    cross_over: float = 0.16  # how far a foot may land beyond the other's line
+    cross_over: float = 0.16  # how far a foot may land beyond the other's line,
+    least_cross_over: float = 0.5  # and the share of that which is left to weak hips
     crossing_run: float = 0.2  # the distance past the other foot over which crossing opens up
     turned_room: float = 0.4  # share of a foot's length by which a right angle brings feet closer
     passing_time: float = 0.25  # how far ahead a foot looks, to see if it is past the other
@@ -138,6 +141,7 @@ class GaitSettings:
     last_progress: float = 0.05  # the least that is counted as left, in judging the swing's time
     search_speed: float = 0.15  # of a foot that is late, going down to find the ground,
     search_gain: float = 0.3  # with this share of the walk's speed
+    search_acceleration: float = 0.5  # with which it gets from a soft landing to that speed
 
     # Heel and toe
     heel_strike: float = 0.55  # of raised toes, for each leg of step length
