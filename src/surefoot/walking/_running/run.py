@@ -165,7 +165,7 @@ class Run:
             yaw = self._turned(yaw, left + pace.stance_time / 2)
             goal = com + (velocity - spin) * time + pace.place(side, velocity, yaw)
             z = stance.ground + self._footing.rise_to(goal)
-            self._leg(side).follow(targets.foot(side), goal, z, yaw, self.settings.leisure * left)
+            self._leg(side).follow(targets.foot(side), goal, z, yaw, left)
         self._rock(targets)
 
     def _leg(self, side: int) -> RunningLeg:

@@ -11,7 +11,7 @@ class RunSettings:
     breaking_speed: float = 0.7  # share of the walk's top speed, from which a faster order runs
     alarm: float = 0.25  # an error of the capture point that a walk is not trusted with
     beyond_reach: float = 0.06  # likewise, of the part that no step in reach would catch
-    jolt: float = 0.2  # but a walk is trusted with any while its error of speed is below this
+    jolt: float = 0.23  # but a walk is trusted with any while its error of speed is below this
     landing_first: float = 0.1  # a foot that is due as soon as this lands first
     calm: float = 0.25  # the error of speed within which it walks again
     level: float = 0.95  # and the cosine of the pelvis's tilt
@@ -58,7 +58,6 @@ class RunSettings:
 
     # The swing
     overdrive: float = 1.05  # times the walk's acceleration of a foot
-    leisure: float = 1.0  # times the time that it has, for the foot that lands second
     jerk: float = 0.35  # times the walk's
     slide: float = 0.4  # share of the body's speed with which a foot meets the ground
     lift: float = 0.07
@@ -102,7 +101,7 @@ CATCHING = RunSettings(
     most_force=3.5,
     behind=0.51,
     outward=0.465,
-    inward=0.1,
+    inward=0.02,
     toe_off=0.85,
     keep=0.7,
     keep_aside=0.45,
@@ -112,7 +111,6 @@ CATCHING = RunSettings(
     pressure_gain=0.56,
     bias_gain=0.0,
     overdrive=1.17,
-    leisure=1.27,
     jerk=0.52,
     lift=0.083,
     trailing=0.67,
