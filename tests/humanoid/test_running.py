@@ -105,6 +105,13 @@ def test_it_skips_to_catch_a_hard_push_and_walks_on(g1, impulse, start):
     assert flight(recording, start) > 0 and flight(recording, 3.5) == 0
 
 
+@pytest.mark.parametrize("impulse", [31, 38, 46])
+def test_a_moderate_push_towards_the_stance_foot_is_caught(humanoid, impulse):
+    body = sf.Humanoid(humanoid)
+    body.set_velocity(forward=0.3)
+    assert not Simulation(humanoid, body, pushes=[Push((0, impulse), start=1.2)]).run(3).fell
+
+
 def test_a_walker_falls_to_a_push_that_only_a_skip_catches(g1):
     walker = sf.Walker(g1)
     walker.set_velocity(forward=0.3)

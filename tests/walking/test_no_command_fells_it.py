@@ -10,12 +10,14 @@ from surefoot import sim
 from surefoot.walking import Navigator
 
 
-@pytest.mark.parametrize("kind", [sf.Walker, sf.Humanoid])
-def test_a_turn_far_too_fast_is_held_back(g1, kind):
+@pytest.mark.parametrize(
+    ("kind", "start"), [(sf.Walker, 2.5), (sf.Walker, 2.54), (sf.Humanoid, 2.5)]
+)
+def test_a_turn_far_too_fast_is_held_back(g1, kind, start):
     body = kind(g1)
     simulation = sim.Simulation(g1, body)
     body.set_velocity(forward=1.5)
-    simulation.run(2.5)
+    simulation.run(start)
     body.set_velocity(forward=1.5, turn=9)
     assert not simulation.run(3).fell
     assert {each.command for each in body.status.shortfalls} == {"velocity", "turn"}

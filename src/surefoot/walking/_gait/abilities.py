@@ -25,6 +25,7 @@ class Abilities:
     turn_step: float  # the most that the body turns in a step
     reach_ahead: float  # of a step that catches it: slow legs would not get up from a lunge
     cross_over: float  # likewise beyond the other foot's line: weak hips would not get back
+    early_arrival: float  # of such a step, as a share of its swing: weak hips need it all
     steps_aside: bool  # a hip that holds the body up has torque to spare for a quick step aside
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort
@@ -92,7 +93,9 @@ class Abilities:
         self.steps_aside = sideways > biped.weight * biped.width / 2
         self._judge_speed(min(hip_speed, knee_speed))
         agility = self.swing_acceleration / (settings.swing_acceleration * biped.gravity)
-        self.cross_over = settings.cross_over * leg * max(agility**2, settings.least_cross_over)
+        spare = clip((agility - settings.sluggish) / (1 - settings.sluggish), 0.0, 1.0)
+        self.cross_over = settings.cross_over * leg * (1 + spare) / 2
+        self.early_arrival = settings.early_arrival * spare
 
     def _judge_speed(self, slowest: float) -> None:
         """`slowest` is the speed of the slower of hip and knee, in rad/s."""

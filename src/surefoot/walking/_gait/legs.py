@@ -158,7 +158,7 @@ class Legs:
         rise = clip((z - self.floor) / (settings.stair * self._able.biped.leg), -1.0, 1.0)
         rise *= self._course.ground is not None
         astray = abs(foothold - self._course.nominal) / (settings.astray * self._able.biped.leg)
-        early = settings.early_arrival * smoothstep(astray)
+        early = self._able.early_arrival * smoothstep(astray)
         early += settings.descent_arrival * max(-rise, 0.0)
         waiting = rise > 0.5 and path.z.position < z - settings.climb_first * (z - self.floor)
         goal = self._cycle.lifted_from if waiting else from_stance(stance, side, goal)

@@ -66,7 +66,8 @@ class FootReach:
             return complex(goal.real, max(goal.imag, self._inner_edge(soon, least)))
         if way * goal.real < -self._past:  # it stays on this side of the other foot
             return goal
-        blocked = clip((least - foot.imag) / least - settings.passing_tolerance, 0.0, 1.0)
+        edge = least - settings.passing_slope * max(abs(soon) - self._past, 0.0)
+        blocked = clip((edge - foot.imag) / least - settings.passing_tolerance, 0.0, 1.0)
         held = -way * max(self._past, -way * foot.real)
         wide = max(goal.imag, settings.passing_room * least)
         return complex(goal.real + blocked * (held - goal.real), wide)

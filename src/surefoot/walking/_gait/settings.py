@@ -25,7 +25,8 @@ class GaitSettings:
     no_ankle_roll: float = 0.65  # share of the top speed left to feet that cannot push sideways
     friction: float = 0.8
     swing_acceleration: float = 5.0  # the most that a foot is asked for
-    swing_effort: float = 0.86  # share of that which a steady walk may take
+    sluggish: float = 0.55  # hips that give less than this share of that count as weak
+    swing_effort: float = 0.86  # share of its own that a steady walk may take
     extension: float = 0.985  # the straightest that a leg gets
     dead_margin: float = 0.02  # by which it stays short of a linkage's dead centre,
     least_extension: float = 0.88  # if that leaves it this long
@@ -70,14 +71,14 @@ class GaitSettings:
 
     # Where a foot may go
     reach_ahead: float = 0.95  # of a recovery step
-    reach_aside: float = 0.85
-    cross_over: float = 0.16  # how far a foot may land beyond the other's line,
-    least_cross_over: float = 0.5  # and the share of that which is left to weak hips
+    reach_aside: float = 0.93
+    cross_over: float = 0.16  # how far a foot may land beyond the other's line; half for weak hips
     crossing_run: float = 0.2  # the distance past the other foot over which crossing opens up
     turned_room: float = 0.4  # share of a foot's length by which a right angle brings feet closer
     passing_time: float = 0.25  # how far ahead a foot looks, to see if it is past the other
     passing_room: float = 1.1  # times the least width, while it goes round
-    passing_tolerance: float = 0.25  # share of that width that it may cut before it is held back
+    passing_slope: float = 0.3  # the width that it is trusted to gain for each length still to go
+    passing_tolerance: float = 0.25  # share of the least that it may cut before it is held back
 
     # Balance on both feet
     sole_length_used: float = 0.85  # share of the sole in which the pressure is kept
