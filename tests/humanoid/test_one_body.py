@@ -104,7 +104,8 @@ def test_on_a_frozen_state_a_primitive_does_not_end_and_is_overdue(humanoid, kin
     simulation.run(1, until=lambda _: body.status.phase != phase)
     simulation.run(1, until=lambda _: body.status.phase == phase)
     if phase == "weight_transfer":  # which rightly ends if the rear foot is frozen in a bounce
-        simulation.run(1, until=lambda now: now.foot_wrenches[:, 2].min() > 2 * humanoid.mass)
+        loaded = 2 * humanoid.mass
+        simulation.run(1, until=lambda _: simulation.state.foot_wrenches[:, 2].min() > loaded)
     assert body.status.phase == phase and body.status.overdue is None
     state = simulation.state
     wrenches = state.foot_wrenches if weighed else None

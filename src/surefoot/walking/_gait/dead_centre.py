@@ -39,7 +39,8 @@ def _sweep(robot: Robot, poser: Poser, step: float) -> list[tuple[float, list[fl
     joints = set(range(1, model.njnt))
     passive, others = poser.dofs(joints - motors), poser.dofs(joints - {knee.id})
     lower, upper = poser.bounds(knee.id)
-    data.qpos[:], motion, found = robot.stance, np.zeros(model.nv), []
+    found: list[tuple[float, list[float]]] = []
+    data.qpos[:], motion = robot.stance, np.zeros(model.nv)
     motion[knee.dofadr] = step
     while len(found) < _STEPS and (not found or lower < data.qpos[knee.qposadr[0]] < upper):
         # Repeating the last motion keeps to the same branch where two of them cross.
