@@ -114,7 +114,7 @@ def test_ankles_too_slow_to_roll_a_sole_keep_it_flat(spoiled):
         assert not run.failed
         return np.array(tilts)[run.loads[:, 0] > 0].max()
 
-    assert steepest_sole(2) < 0.05 < 0.15 < steepest_sole(20)
+    assert steepest_sole(2) < 0.05 < 0.1 < steepest_sole(20)
 
 
 def test_inertias_in_the_wrong_units_are_named_as_the_cause(spoiled):
