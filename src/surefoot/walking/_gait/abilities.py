@@ -24,6 +24,7 @@ class Abilities:
     longest_step: float  # that is planned
     turn_step: float  # the most that the body turns in a step
     reach_ahead: float  # of a step that catches it: slow legs would not get up from a lunge
+    reach_aside: float
     cross_over: float  # likewise beyond the other foot's line: weak hips would not get back
     early_arrival: float  # of such a step, as a share of its swing: weak hips need it all
     steps_aside: bool  # a hip that holds the body up has torque to spare for a quick step aside
@@ -89,6 +90,7 @@ class Abilities:
             settings.turn_step, yaw * settings.turning_share * swing_time * slowness
         )
         self.reach_ahead = settings.reach_ahead * leg / slowness
+        self.reach_aside = max(settings.reach_aside / slowness, settings.slow_reach_aside) * leg
         sideways = settings.torque_used * _torque(robot, biped.roll_joint)
         self.steps_aside = sideways > biped.weight * biped.width / 2
         self._judge_speed(min(hip_speed, knee_speed))

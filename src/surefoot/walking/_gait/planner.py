@@ -95,7 +95,7 @@ class Planner:
         biped, settings = self._able.biped, self._able.settings
         left, right = self._senses.foot(0), self._senses.foot(1)
         apart = (left.place - right.place) / facing(self._senses.heading)
-        width = min(biped.width, settings.reach_aside * biped.leg)  # no step goes further out
+        width = min(biped.width, self._able.reach_aside)  # no step goes further out
         return (
             abs(apart - 1j * width) < settings.tidy * biped.leg
             and abs(wrapped(left.yaw - right.yaw)) < settings.tidy_turn

@@ -29,7 +29,7 @@ class FootReach:
 
     def __init__(self, able: Abilities) -> None:
         biped, settings, self._able = able.biped, able.settings, able
-        self._ahead, self._aside = able.reach_ahead, settings.reach_aside * biped.leg
+        self._ahead, self._aside = able.reach_ahead, able.reach_aside
         self._across = able.cross_over
         self._past = biped.foot_length + 2 * biped.leg_gap
         self._slope = (biped.least_width + self._across) / (settings.crossing_run * biped.leg)

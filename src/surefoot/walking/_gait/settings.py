@@ -72,6 +72,7 @@ class GaitSettings:
     # Where a foot may go
     reach_ahead: float = 0.95  # of a recovery step
     reach_aside: float = 0.93
+    slow_reach_aside: float = 0.85  # a slow knee would be driven too fast by a wider step
     cross_over: float = 0.16  # how far a foot may land beyond the other's line; half for weak hips
     crossing_run: float = 0.2  # the distance past the other foot over which crossing opens up
     turned_room: float = 0.4  # share of a foot's length by which a right angle brings feet closer
