@@ -45,5 +45,7 @@ void bind_parameters(nb::module_& module);
 void bind_dynamics(nb::module_& module);
 void bind_stack(nb::module_& module);
 void bind_estimation(nb::module_& module);
+void bind_vectors(nb::module_& module);
+void bind_supervision(nb::module_& module);
 
 }  // namespace surefoot

@@ -1,5 +1,6 @@
 // The robot's state, as Python writes it and reads it.
 #include "bindings/control.hpp"
+#include "bindings/numbers.hpp"
 
 namespace surefoot {
 namespace {
@@ -63,6 +64,18 @@ std::array<double, kCentroidValues> centroid(const BoundDynamics& dynamics) {
     state[6 + i] = dynamics.momentum[3 + i];
   }
   return state;
+}
+
+// The momentum's rate under these accelerations, with or without what the velocities add.
+std::array<double, 6> momentum_rate(const BoundDynamics& dynamics, nb::handle given, bool drift) {
+  const Numbers acceleration(given, dynamics.mj.nv);
+  std::array<double, 6> rate;
+  for (int i = 0; i < 6; ++i) {
+    rate[i] = drift ? dynamics.momentum_drift[i] : 0;
+    for (int dof = 0; dof < dynamics.mj.nv; ++dof)
+      rate[i] += dynamics.momentum_jacobian(i, dof) * acceleration[dof];
+  }
+  return rate;
 }
 
 struct FrameReader {
@@ -163,6 +176,7 @@ void bind_dynamics(nb::module_& module) {
            })
       .def("frame_state", &frame_state)
       .def("centroid", &centroid)
+      .def("momentum_rate", &momentum_rate)
       .def("jacobian",
            [](const Self& self, const Frame& frame) {
              Jacobian J = Jacobian::Zero(6, self.mj.nv);

@@ -10,4 +10,6 @@ SUREFOOT_NAMED_MODULE(SUREFOOT_MODULE, module) {
   surefoot::bind_dynamics(module);
   surefoot::bind_stack(module);
   surefoot::bind_estimation(module);
+  surefoot::bind_vectors(module);
+  surefoot::bind_supervision(module);
 }

@@ -4,7 +4,7 @@ import math
 
 from surefoot.control import LATEST_TICK
 
-_PATIENCE = 3  # ticks for which the time may stand still while the robot moves
+_PATIENCE: int = 3  # ticks for which the time may stand still while the robot moves
 
 
 class Clock:
@@ -14,6 +14,12 @@ class Clock:
         frozen: The robot moves and the time does not, so each tick counts as `dt`.
     """
 
+    frozen: bool
+    _dt: float
+    _longest: float
+    _time: float
+    _stalled: int
+
     def __init__(self, dt: float) -> None:
         self._dt, self._longest = dt, LATEST_TICK * dt
         self.reset()
@@ -21,7 +27,7 @@ class Clock:
     def reset(self) -> None:
         self._time, self._stalled, self.frozen = math.inf, 0, False
 
-    def elapsed(self, time: float, moved: bool = False) -> float:
+    def elapsed(self, time: float, moved: bool) -> float:
         """Seconds since the last call: none on the first, and none if the time has gone back.
 
         `moved` says that the state is not the last one again.

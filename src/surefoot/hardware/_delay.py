@@ -3,6 +3,7 @@
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._native import core
 from surefoot.hardware._history import History
 
 _MEMORY = 2.0  # s
@@ -24,7 +25,7 @@ class DelayMeter:
 
     def __init__(self, longest: int, scales: Array, limits: Array, dt: float) -> None:
         """`longest` is in ticks. `scales` are torques typical of each joint."""
-        self._longest, self._weights, self._limits = longest, scales**-2.0, limits
+        self._longest, self._joints = longest, np.column_stack((limits, scales**-2.0))
         self._kept = 1 - _EVERY * dt / _MEMORY
         self._laws: History | None = None
         self._misfit, self._looks, self._wait = np.zeros(longest + 1), 0, 0
@@ -45,10 +46,7 @@ class DelayMeter:
             return
         self._looks += 1
         self._wait = _EVERY if self._looks > _SETTLED else 1
-        laws = self._laws.latest()
-        given = laws[:, 0] - laws[:, 1] * position - laws[:, 2] * velocity
-        errors = np.minimum(np.maximum(given, -self._limits), self._limits) - torque
-        self._misfit = self._kept * self._misfit + (errors * errors) @ self._weights
-        best = int(self._misfit.argmin())
+        sensed = position, velocity, torque
+        best = core.fit_laws(self._laws.latest(), *sensed, self._joints, self._misfit, self._kept)
         if self._misfit[best] < _MARGIN * self._misfit[self.ticks]:
             self.ticks = best

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._native import core
 from surefoot.control import Command, DrivenJoints, Status, robot_size
 from surefoot.mechanics.spatial import GRAVITY
 from surefoot.robot import Robot
@@ -30,8 +31,9 @@ class Order(NamedTuple):
 
     def law(self) -> Array:
         """(3, joints) the torque at q = dq = 0, the stiffness and the damping."""
-        drive = self.torque + self.stiffness * self.position + self.damping * self.velocity
-        return np.array((drive, self.stiffness, self.damping))
+        law = np.empty((3, len(self.torque)))
+        core.write_law(*self, law)
+        return law
 
     def torque_at(self, position: Array, velocity: Array) -> Array:
         pull = self.stiffness * (self.position - position)
@@ -54,7 +56,7 @@ class Drives:
     def __init__(self, robot: Robot, joints: DrivenJoints, output: str, period: float) -> None:
         """`period` is that of the drives' own loops, in s."""
         self._output, self._limits = output, robot.torque_limits
-        self._zeros = np.zeros(len(self._limits))
+        self._zeros, self._least = np.zeros(len(self._limits)), -self._limits
         strongest = _STRONGEST * robot.mass * GRAVITY * robot_size(robot)
         self.scales = np.minimum(self._limits, strongest)
         self._own = np.minimum(_DAMPING * self.scales, _MOST_DAMPING / period * joints.inertia)
@@ -91,7 +93,8 @@ class Drives:
         zeros, limits = self._zeros, self._limits
         if self._output == "torque":
             order = self.pass_on(order.torque_at(position, velocity), position, velocity)
-        torque = np.minimum(np.maximum(order.torque, -limits), limits)
+        within = core.first_outside(order[:1], self._least, limits) < 0
+        torque = order.torque.copy() if within else np.clip(order.torque, self._least, limits)
         if self._output != "position":
             return Order(torque, *order[1:])
         push = torque + order.damping * order.velocity

@@ -8,6 +8,7 @@ import numpy as np
 
 from surefoot._arguments import Array, number
 from surefoot._geometry import matrix_of
+from surefoot._native import core
 from surefoot.control import DrivenJoints
 from surefoot.robot import Robot
 
@@ -75,14 +76,8 @@ class Guard:
         self._straining = _STRAINING * robot.torque_limits
         low, high = np.clip(joints.ranges, -_HUGE, _HUGE).T
         torques = np.minimum(robot.torque_limits, _HUGE)
-        self._middle = np.concatenate([(low + high) / 2, np.zeros(2 * len(low) + 6)])
-        self._room = np.concatenate(
-            [
-                (high - low) / 2 + _ABSURD_ANGLE,
-                _ABSURD * np.r_[speeds, torques],
-                np.repeat([_ABSURD_TURN, _ABSURD_FORCE], 3),
-            ]
-        )
+        most = np.r_[_ABSURD * np.r_[speeds, torques], np.repeat([_ABSURD_TURN, _ABSURD_FORCE], 3)]
+        self._sane = np.r_[low - _ABSURD_ANGLE, -most], np.r_[high + _ABSURD_ANGLE, most]
         self._labels = [
             *(f"{name}'s {what}" for what in ("angle", "speed", "torque") for name in self._names),
             *(f"the {what}'s {axis}" for what in ("gyroscope", "accelerometer") for axis in "xyz"),
@@ -98,15 +93,14 @@ class Guard:
 
     def absurd(self, reading: Any) -> str:
         joints = reading.joint_positions, reading.joint_velocities, reading.joint_torques
-        values = np.concatenate((*joints, reading.gyroscope, reading.accelerometer))
-        sane = np.abs(values - self._middle) <= self._room
-        if np.count_nonzero(sane) < len(sane):
-            index = int(sane.argmin())
-            return f"an absurd reading: {self._labels[index]} is {values[index]:g}"
+        parts = (*joints, reading.gyroscope, reading.accelerometer)
+        if (index := core.first_outside(parts, *self._sane)) >= 0:
+            return f"an absurd reading: {self._labels[index]} is {np.concatenate(parts)[index]:g}"
         if not math.isfinite(reading.time):
             return f"an absurd reading: the time is {reading.time}"
         quaternion = reading.quaternion
-        if quaternion is not None and not abs(quaternion.dot(quaternion) - 1) < _QUATERNION_NORM:
+        norm = 1.0 if quaternion is None else math.hypot(*quaternion.tolist())
+        if not abs(norm * norm - 1) < _QUATERNION_NORM:
             return f"an absurd reading: the quaternion is {quaternion.tolist()}"
         return ""
 
@@ -149,18 +143,18 @@ class Guard:
         return ""
 
     def motion(self, speeds: Array, quaternion: Array, elapsed: float) -> str:
-        limits, fast = self._limits, np.abs(speeds) > self._fastest
-        was, self._was_fast = self._was_fast, bool(np.count_nonzero(fast))
+        if self._smooth is None:
+            self._smooth = speeds.copy()
+        limits, kept = self._limits, math.exp(-elapsed / _TREMBLE)
+        most, share = (_JOLT * limits.oscillation) ** 2, min(elapsed / _TREMBLE_MEMORY, 1.0)
+        fast, shakiest, tremble = core.watch_speeds(
+            speeds, self._fastest, self._smooth, self._tremble, kept, most, share
+        )
+        was, self._was_fast = self._was_fast, fast >= 0
         if was and self._was_fast:
-            index = int(fast.argmax())
-            return f"joint speed: {self._names[index]} turns at {speeds[index]:.1f} rad/s"
-        rough = speeds - (speeds if self._smooth is None else self._smooth)
-        rough *= math.exp(-elapsed / _TREMBLE)
-        self._smooth = speeds - rough
-        power = np.minimum(rough * rough, (_JOLT * limits.oscillation) ** 2)
-        self._tremble += min(elapsed / _TREMBLE_MEMORY, 1.0) * (power - self._tremble)
-        if self._tremble[index := int(self._tremble.argmax())] > limits.oscillation**2:
-            return f"oscillation: {self._names[index]} trembles"
+            return f"joint speed: {self._names[fast]} turns at {speeds[fast]:.1f} rad/s"
+        if tremble > limits.oscillation**2:
+            return f"oscillation: {self._names[shakiest]} trembles"
         (w, x, y, z), (a, b, c) = quaternion.tolist(), self._up
         upright = 2 * (a * (x * z - w * y) + b * (y * z + w * x) + c * (0.5 - x * x - y * y))
         if (tilt := math.acos(max(min(upright, 1.0), -1.0))) > limits.tilt:

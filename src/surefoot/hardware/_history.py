@@ -3,6 +3,7 @@
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._native import core
 
 
 class History:
@@ -15,7 +16,8 @@ class History:
 
     def add(self, row: Array) -> None:
         self._newest = at = (self._newest - 1) % self._length
-        self._rows[at :: self._length] = row
+        core.put_row(self._rows, at, 1.0, row)
+        core.put_row(self._rows, at + self._length, 1.0, row)
 
     def hold(self, ticks: int) -> None:
         """Repeat the newest row, for ticks that were missed."""

@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._native import core
 from surefoot.robot import Robot
 
 _BLOCK = 512  # rows
@@ -68,5 +69,5 @@ class TickLog:
                 self.dropped += len(self._blocks.popleft()[1])
             self._blocks.append((np.zeros((_BLOCK, sum(self._widths.values())), np.float32), []))
         rows, notes = self._blocks[-1]
-        rows[len(notes)] = np.concatenate(arrays)
+        core.narrow(arrays, rows, len(notes))
         notes.append(note)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from surefoot._arguments import Array, real_array
+from surefoot._native import core
 from surefoot.body import Behaviour, RankTable, body_of
 from surefoot.control import DrivenJoints, State, Status, TrimmedEstimator
 from surefoot.errors import InputError
@@ -31,8 +32,8 @@ class Pilot:
     ) -> None:
         self._controller, self._drives, self._dt = controller, drives, dt
         self._places, self._dofs = joints.qpos, joints.dof
-        self._fastest = _SPEED_USED * estimator.kinematics.robot.velocity_limits
-        self._inertia = joints.inertia
+        fastest = _SPEED_USED * estimator.kinematics.robot.velocity_limits
+        self._joints = np.column_stack((joints.qpos, joints.dof, fastest, joints.inertia))
         self._table: RankTable | None = None
         self._body = body_of(controller) if isinstance(controller, Behaviour) else None
         self._predictor = Predictor(estimator.kinematics.robot, longest, dt)
@@ -68,19 +69,22 @@ class Pilot:
         if self._predicts:
             state = self._predictor.predict(state, ticks, delay)
             self._trim.update(self._predictor, ticks, load)
-        position, velocity = state.qpos[self._places], state.qvel[self._dofs]
+        qpos, qvel = state.qpos.copy(), state.qvel.copy()  # a controller may alter its state
         command = self._ask(state)
         torque = self._per_joint("torque", getattr(command, "torque", command))
         acceleration = getattr(command, "acceleration", None)
         self._predicts = acceleration is not None
         if acceleration is not None:
-            torque, acceleration = self._governed(torque, acceleration, velocity)
-            self._predictor.expect(acceleration, self._expected_loads(command))
+            # Keep some way from the speed limits, which a late or lost packet would overshoot.
             # The order holds for a tick, so it aims at the middle of one.
-            velocity += self._dt / 2 * acceleration[self._dofs]
-            order = self._drives.follow(torque, position + self._dt / 2 * velocity, velocity)
+            acceleration, motion = np.array(acceleration, float), np.empty((3, len(torque)))
+            core.govern(
+                self._joints, qpos, qvel, torque, acceleration, motion, _LOOKAHEAD, self._dt / 2
+            )
+            self._predictor.expect(acceleration, self._expected_loads(command))
+            order = self._drives.follow(motion[0], motion[1], motion[2])
         elif getattr(command, "position", None) is None:
-            order = self._drives.pass_on(torque, position, velocity)
+            order = self._drives.pass_on(torque, qpos[self._places], qvel[self._dofs])
         else:
             parts = (
                 self._per_joint(name, getattr(command, name, None)) for name in Order._fields[1:]
@@ -98,32 +102,21 @@ class Pilot:
         finally:
             self._body.senses.supervised = False
 
-    def _governed(self, torque: Array, acceleration: Array, velocity: Array) -> tuple[Array, Array]:
-        """Keep some way from the speed limits, which a late or lost packet would overshoot."""
-        wanted = acceleration[self._dofs]
-        ahead = velocity + _LOOKAHEAD * wanted
-        if not np.count_nonzero(np.abs(ahead) > self._fastest):
-            return torque, acceleration
-        change = (np.clip(ahead, -self._fastest, self._fastest) - ahead) / _LOOKAHEAD
-        acceleration = acceleration.copy()
-        acceleration[self._dofs] += change
-        return torque + self._inertia * change, acceleration
-
     def _expected_loads(self, command: Any) -> Array | None:
         """The upward force that each foot is to bear."""
-        if self._body is None or command.wrenches is None:
+        if self._body is None or (wrenches := command.wrenches) is None:
             return None
         table = self._body.whole_body.table
         if table is not self._table:
             contacts = list(table.all_contacts)
             owned = [[each in foot.values() for each in contacts] for foot in table.feet]
             self._table, self._owners = table, np.array(owned, float)
-        return self._owners @ command.wrenches[:, 2]
+        return self._owners.dot(wrenches[:, 2])
 
     def _per_joint(self, name: str, value: Any) -> Array:
         shape = self._dofs.shape
         if type(value) is np.ndarray and value.shape == shape:
-            return value
+            return value.astype(float)
         array = real_array(name, 0.0 if value is None and name != "torque" else value)
         if array.shape not in ((), shape):
             raise InputError(f"its {name} must have shape {shape}, not {array.shape}")

@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._native import core
 from surefoot.control import State
 from surefoot.hardware._history import History
 from surefoot.robot import Robot
@@ -29,13 +30,11 @@ class Predictor:
         self._robot, self._dt, self._nv = robot, dt, robot.model.nv
         self._load_lag = round(_LOAD_LAG / dt)
         self._length = 2 * longest + self._load_lag + 2
-        # What each command on its way, the newest first, adds to the velocity and the position.
-        self._effects = np.array([np.full(longest, dt), dt * dt * (np.arange(longest) + 0.5)])
         self.reset()
 
     def reset(self) -> None:
         self._accelerations = History(self._length, np.zeros(self._nv))
-        self._expected = self._surprise = np.zeros(self._nv)
+        self._expected, self._surprise, self._travel = np.zeros((3, self._nv))
         self._loads: History | None = None
         self._velocity: Array | None = None
 
@@ -56,21 +55,18 @@ class Predictor:
         self._accelerations.hold(ticks - 1)
         expected = self._accelerations.latest()
         if self._velocity is None:
-            self._velocity = state.qvel
+            self._velocity = state.qvel.copy()
         self._expected = expected[delay]
-        gained = expected[delay] if ticks == 1 else expected[delay : delay + ticks].sum(axis=0)
-        velocity, elapsed = self._velocity + dt * gained, dt * ticks
-        missed = state.qvel - velocity
-        self._surprise = missed + math.exp(-_ROLL_OFF * elapsed) * (self._surprise - missed)
-        self._velocity = velocity = velocity - math.expm1(-_BANDWIDTH * elapsed) * self._surprise
-        qpos = state.qpos.copy()
-        faster, further = self._effects[:, :delay] @ expected[:delay]
+        qpos, qvel, travel = state.qpos.copy(), np.empty(self._nv), self._travel
+        kept, gain = math.exp(-_ROLL_OFF * dt * ticks), -math.expm1(-_BANDWIDTH * dt * ticks)
+        known = expected, state.qvel, self._velocity, self._surprise
+        core.predict(*known, qvel, travel, dt, ticks, delay, kept, gain)
         if delay:
-            mujoco.mj_integratePos(self._robot.model, qpos, delay * dt * velocity + further, 1.0)
+            mujoco.mj_integratePos(self._robot.model, qpos, travel, 1.0)
         if self._loads is not None and wrenches is not None:
             self._loads.hold(ticks - 1)
             wrenches = self._predict_loads(wrenches, self._loads.latest(), delay)
-        return State(state.time, qpos, velocity + faster, wrenches)
+        return State(state.time, qpos, qvel, wrenches)
 
     def _predict_loads(self, inferred: Array, expected: Array, delay: int) -> Array:
         """A foot in the air bears what is inferred. One on the ground bears no more than it is

@@ -73,9 +73,10 @@ class Shapes:
         for name, shape in self._all.items():
             value = getattr(reading, name)
             plain = type(value) is np.ndarray and value.dtype is _DOUBLE and value.shape == shape
-            if not plain and (value is not None or name in self._required):
+            usable = plain and value.flags.aligned
+            if not usable and (value is not None or name in self._required):
                 array = real_array(name, value)
                 if array.shape != shape:
                     raise InputError(f"{name} must have shape {shape}, not {array.shape}")
-                reading = replace(reading, **{name: array})  # type: ignore[arg-type]
+                reading = replace(reading, **{name: array.copy()})  # type: ignore[arg-type]
         return reading

@@ -1,6 +1,7 @@
 """What stands between a controller and a real robot."""
 
 import math
+import sys
 from time import perf_counter
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from surefoot._arguments import Array, finite_array, number, unknown_name
 from surefoot._geometry import smoothstep
+from surefoot._native import core
 from surefoot.body import Suspension, phase_of
 from surefoot.control import (
     Command,
@@ -101,6 +103,8 @@ class Supervisor(ReadingController):
         if delay is not None:
             self._delay = round(number("delay", delay, at_least=0, at_most=_LONGEST_DELAY) / dt)
         self._shapes, self._in_model_order = Shapes(len(pose)), np.argsort(joints.dof)
+        largest = np.full(len(Order._fields) * len(pose), sys.float_info.max)
+        self._finite = -largest, largest
         self._guard = Guard(robot, joints, limits or Limits(), dt)
         period = number("servo_period", servo_period, above=0, at_most=_LONGEST_DELAY)
         self._drives = Drives(robot, joints, output, period)
@@ -269,7 +273,7 @@ class Supervisor(ReadingController):
         order, status = self._pilot.step(state, ticks, self._delay_ticks(), self._load)
         if status in _GIVEN_UP:
             self.trip(_GIVEN_UP[status])
-        elif not math.isfinite(np.concatenate(order).sum()):
+        elif core.first_outside(order, *self._finite) >= 0:
             self.trip("the controller's command is not finite")
         elif self._age < _HAND_OVER:
             order = self._ramp.order(elapsed).mixed(order, smoothstep(self._age / _HAND_OVER))
@@ -281,7 +285,7 @@ class Supervisor(ReadingController):
             phase = (self._mode == "balancing" and phase_of(self.controller)) or self._mode
             sensed = reading.gyroscope, reading.accelerometer, reading.joint_torques
             self.log._add(
-                (state.qpos, state.qvel, state.foot_wrenches.ravel(), *sensed, *order),
+                (state.qpos, state.qvel, state.foot_wrenches, *sensed, *order),
                 (state.time, seconds, self.delay, self._mode, phase, str(status)),
             )
 

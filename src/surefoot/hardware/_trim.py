@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from surefoot._geometry import shortened
 from surefoot.control import Kinematics, TrimmedEstimator
 from surefoot.hardware._predictor import Predictor
@@ -38,9 +36,7 @@ class Trim:
         if self._waited < _EVERY:
             return
         elapsed, self._waited = self._waited, 0.0
-        kinematics = self._estimator.kinematics
-        expected, excess = np.array(predictor.accelerations()) @ kinematics.momentum_jacobian.T
-        asked, missed = (expected + kinematics.momentum_drift).tolist(), excess.tolist()
+        asked, missed = self._estimator.momentum_rates(*predictor.accelerations())
         # Weak motors shorten the ground's force, and do not turn it. Its vertical part shows that.
         share = -math.expm1(-elapsed / _SMOOTHING)
         self._lift += share * (asked[2] + self._weight - self._lift)

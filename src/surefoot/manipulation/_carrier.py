@@ -134,7 +134,7 @@ class Carrier:
         """One tick. A state that is not finite gives a damping command, and says so."""
         walker = self._bearer.walker
         if (kinematics := walker.observe(state)) is not None:
-            elapsed = self._bearer.clock.elapsed(state.time)
+            elapsed = self._bearer.clock.elapsed(state.time, False)
             self._age += elapsed
             if self._goal is None and self._stage == "reaching" and (found := tracked(state)):
                 self._goal = ObjectMotion(found.position, rotation=found.rotation)

@@ -118,7 +118,7 @@ class Cooperator:
                 "sensors=Sensors(hand_wrenches=True)"
             )
         if (kinematics := self._bearer.walker.observe(state)) is not None:
-            self._aim(kinematics, state, self._bearer.clock.elapsed(state.time))
+            self._aim(kinematics, state, self._bearer.clock.elapsed(state.time, False))
         return self._bearer.walker.step(state)
 
     def _aim(self, kinematics: Kinematics, state: State, elapsed: float) -> None:

@@ -167,7 +167,7 @@ class Hold:
 
     def _correct_squeeze(self, kinematics: Kinematics, state: State, R: Array, F: Array) -> None:
         """Add to `F` the integral of the error in the linkage's tensions."""
-        elapsed = self._clock.elapsed(state.time)
+        elapsed = self._clock.elapsed(state.time, False)
         felt = hand_forces(kinematics, state, self._hands)
         if felt is not None:
             error = self._tensions @ (F[:, :3] + felt @ R).ravel()

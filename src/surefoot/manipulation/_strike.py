@@ -196,7 +196,7 @@ class Striker:
     def step(self, state: State) -> Command:
         """One tick. A state that is not finite gives a damping command, and says so."""
         if (kinematics := self._control.observe(state)) is not None:
-            self._age += self._clock.elapsed(state.time)
+            self._age += self._clock.elapsed(state.time, False)
             if self._lead_in is None:
                 here = kinematics.qpos[self._places[self._indices]]
                 strike = self._strike

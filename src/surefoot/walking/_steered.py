@@ -37,14 +37,11 @@ class Steered(Reaching):
 
         Zeros bring it to a stand. A command that is too much is held to what is safe.
         """
-        velocity, turn = (
-            complex(number("forward", forward), number("left", left)),
-            number("turn", turn),
-        )
-        if abs(velocity.real) + abs(velocity.imag) + abs(turn) > _HUGE:
-            velocity = complex(_order("forward", forward), _order("left", left))
+        plain = type(forward) is type(left) is type(turn) is float
+        if not (plain and abs(forward) + abs(left) + abs(turn) <= _HUGE):
+            forward, left = _order("forward", forward), _order("left", left)
             turn = _order("turn", turn)
-        self._gait.steering.set_velocity(velocity, turn)
+        self._gait.steering.set_velocity(complex(forward, left), turn)
 
     def set_gait(
         self,

@@ -208,6 +208,11 @@ class TrimmedEstimator(Estimator):
         """The robot as last estimated, with its base at the origin."""
         return self._kinematics
 
+    def momentum_rates(self, expected: Array, excess: Array) -> tuple[list[float], list[float]]:
+        """(6,) the momentum's rate under the `expected` accelerations, and what `excess` adds."""
+        rate = self._kinematics._core.momentum_rate
+        return rate(expected, True), rate(excess, False)
+
     def trim(self, x: float, y: float, most: float) -> None:
         """From now on, tilt the base further about these world axes, by `most` rad in all."""
         self._native.trim(x, y, most)

@@ -1,8 +1,11 @@
 """Between Unitree's packets and our readings and commands, in both directions."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from surefoot._arguments import Array
+from surefoot._native import core
 from surefoot.control import Command
 from surefoot.hardware._reading import Reading
 from surefoot.hardware.unitree._models import H1, model_of
@@ -10,6 +13,7 @@ from surefoot.hardware.unitree._packet import Packet
 from surefoot.robot import Robot
 
 _ORDERS = {"tau": "torque", "q": "position", "dq": "velocity", "kp": "stiffness", "kd": "damping"}
+_PARTS = attrgetter(*_ORDERS.values())
 _ON, _H1_STRONG = 0x01, 0x0A  # motors' modes
 _H1_HEAD, _H1_LOW_LEVEL = (0xFE, 0xEF), 0xFF
 _IDLE_POSITION, _IDLE_VELOCITY = 2.146e9, 16000.0
@@ -33,6 +37,11 @@ class Codec:
         self._joints = [motors[name] for name in ("q", "dq", "tau_est")]
         self._imu = [imu[name] for name in ("gyroscope", "accelerometer", "quaternion")]
         self._orders = [(orders[field], name) for field, name in _ORDERS.items()]
+        sensed = [field[slots] for field in self.state.places(self._joints)]
+        self._sensed = np.concatenate(sensed + self.state.places(self._imu))
+        places = self.command.places([field for field, _ in self._orders])
+        self._ordered = np.concatenate([field[slots] for field in places])
+        self._order = np.zeros((1, len(self._ordered)), np.float32)
         self._modes = orders["mode"]
         self._modes[slots] = _ON
         self._heat = motors["temperature"]
@@ -70,29 +79,26 @@ class Codec:
 
     def reading(self, time: float) -> Reading:
         """Of the state last taken."""
-        slots, (q, dq, torque), (gyroscope, accelerometer, turn) = (
-            self._slots,
-            self._joints,
-            self._imu,
-        )
-        heat = self._heat.astype(float).take(slots, axis=0)
+        slots, count = self._slots, len(self._slots)
+        sensed = self.state.floats[self._sensed].astype(float)
+        heat = self._heat.take(slots, axis=0).astype(float)
         both = self._faults is not None
         return Reading(
             time=time,
-            joint_positions=q[slots].astype(float),
-            joint_velocities=dq[slots].astype(float),
-            joint_torques=torque[slots].astype(float),
-            gyroscope=gyroscope.astype(float),
-            accelerometer=accelerometer.astype(float),
-            quaternion=turn.astype(float),
+            joint_positions=sensed[:count],
+            joint_velocities=sensed[count : 2 * count],
+            joint_torques=sensed[2 * count : 3 * count],
+            gyroscope=sensed[-10:-7],
+            accelerometer=sensed[-7:-4],
+            quaternion=sensed[-4:],
             temperatures=heat[:, 0] if both else heat,
             winding_temperatures=heat[:, 1] if both else None,
             motor_faults=None if self._faults is None else self._faults[slots].astype(float),
         )
 
     def pack_command(self, command: Command) -> bytes:
-        for field, name in self._orders:
-            field[self._slots] = getattr(command, name)
+        core.narrow(_PARTS(command), self._order, 0)
+        self.command.floats[self._ordered] = self._order[0]
         return self.command.pack()
 
     def pack_state(self, reading: Reading, tick: int) -> bytes:

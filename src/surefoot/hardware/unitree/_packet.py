@@ -46,6 +46,7 @@ class Packet:
 
     Attributes:
         fields: Its fields by name. Each is a view, with no axes for a single number.
+        floats: Each of its words as a float32.
     """
 
     def __init__(self, struct: Struct) -> None:
@@ -53,6 +54,7 @@ class Packet:
         size = dtype.itemsize
         self._bytes = np.frombuffer(bytearray(size) + _HEADER, np.uint8)
         self._struct, self._words = self._bytes[:size], self._bytes[:size].view("<u4")
+        self.floats = self._words.view("<f4")
         self.fields = self._struct.view(dtype).reshape(())
         sources = list(range(size, size + len(_HEADER)))
         for offset, width in _numbers(dtype):
@@ -61,6 +63,11 @@ class Packet:
         to_struct = np.zeros(len(self._bytes), np.intp)  # padding takes the header's first zero
         to_struct[sources] = range(len(sources))
         self._to_struct = to_struct[:size]
+
+    def places(self, fields: list[np.ndarray]) -> list[np.ndarray]:
+        """Where in `floats` the numbers of each of these vectors are."""
+        start = self.floats.ctypes.data
+        return [(f.ctypes.data - start + f.strides[0] * np.arange(len(f))) // 4 for f in fields]
 
     def crc(self) -> int:
         return crc_of(self._words[:-1])

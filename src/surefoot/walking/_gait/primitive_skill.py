@@ -3,6 +3,7 @@
 from typing import Any
 
 from surefoot._arguments import Array
+from surefoot._native import core
 from surefoot.body import Senses, Skill, Targets
 from surefoot.walking._gait.abilities import Abilities
 from surefoot.walking._gait.carriage import swing_arms
@@ -34,6 +35,7 @@ class PrimitiveSkill(Skill):
     ended: set[str]
     arm_rate: float
     arm_swing: Array  # (joints,) the motion that takes the left hand forward and the right back
+    _joints: Array
     _primitives: list[Any]
     _left_at: float  # the heading on its last tick, from the starting one
 
@@ -41,6 +43,7 @@ class PrimitiveSkill(Skill):
         self.able, self._primitives = able, primitives
         self.fall_height, self.fall_tilt = able.settings.fall_height, able.settings.fall_tilt
         self.arm_swing = able.biped.arm_swing[0] - able.biped.arm_swing[1]
+        self._joints = able.biped.posture.copy()
 
     def reset(self) -> None:
         self.steering, self.cycle, self._left_at = self.new_steering(), StepCycle(), 0.0
@@ -60,7 +63,8 @@ class PrimitiveSkill(Skill):
         self._switch()
         self.plan()
         walk = self.walk
-        walk.goals.joints[:] = self.able.biped.posture
+        walk.goals.joints = self._joints
+        core.put_row(self._joints, 0, 1.0, self.able.biped.posture)
         walk.goals.trunk, self.arm_rate = (0.0, 0.0, senses.heading), 0.0
         for primitive in self._primitives:
             if primitive.name in self.active:
@@ -96,8 +100,15 @@ class PrimitiveSkill(Skill):
 
     def swing_arms(self) -> None:
         swing = self.swing_gain() * swing_arms(self.able, self.senses)
-        self.walk.goals.joints += swing.real * self.arm_swing
+        core.accumulate(self.joint_goals(), swing.real, self.arm_swing)
         self.arm_rate += swing.imag
+
+    def joint_goals(self) -> Array:
+        """The goals' `joints`, in an array of its own: a primitive may have put anything there."""
+        goals = self.walk.goals
+        if goals.joints is not self._joints:
+            self._joints[:], goals.joints = goals.joints, self._joints
+        return self._joints
 
     def swing_gain(self) -> float:
         """Of the arms, over that of a walk."""

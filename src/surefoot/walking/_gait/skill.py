@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from surefoot._geometry import facing
+from surefoot._native import core
 from surefoot.body import RankTable, Senses, SwingPath, Targets
 from surefoot.walking._gait import primitives
 from surefoot.walking._gait.abilities import Abilities
@@ -157,8 +156,8 @@ class GaitSkill(PrimitiveSkill):
             self._legs.write(targets, self._feet, goals, footwork.arch, footwork.rear_load)
             self.carriage.write(targets, goals, self._legs.swing_acceleration())
         targets.abrupt, self._setting_off = self._setting_off, False
-        targets.posture[0] = goals.joints
-        np.multiply(self.arm_swing, self.arm_rate, targets.posture[1])
+        core.put_row(targets.posture, 0, 1.0, self.joint_goals())
+        core.put_row(targets.posture, 1, self.arm_rate, self.arm_swing)
 
     def swing_gain(self) -> float:
         return self._run.settings.arm_swing if self._run.active else 1.0
