@@ -30,10 +30,14 @@ def _balancer(robot: sf.Robot) -> Made:
     return _reaching(sf.Balancer(robot, DT))
 
 
-def _planted(robot: sf.Robot) -> Made:
-    body = sf.Humanoid(robot, DT)
+def _planted(robot: sf.Robot, avoiding: bool = True) -> Made:
+    body = sf.Humanoid(robot, DT, avoid_self_collision=avoiding)
     body.plant_feet()
     return _reaching(body)
+
+
+def _unguarded(robot: sf.Robot) -> sf.Humanoid:
+    return sf.Humanoid(robot, DT, avoid_self_collision=False)
 
 
 def _walking(body: Any) -> Made:
@@ -41,15 +45,18 @@ def _walking(body: Any) -> Made:
 
 
 FREE, LIMITED = REGIMES
+# A `Humanoid` avoids self-collision by default, which PlaCo is not asked to do.
 CASES = [
-    Case("Humanoid", lambda robot: _walking(sf.Humanoid(robot, DT)), None, 2.0),
+    Case("Humanoid", lambda robot: _walking(sf.Humanoid(robot, DT)), None, 1.5),
     Case("Walker", lambda robot: _walking(sf.Walker(robot, DT)), None, 2.0),
     Case("Balancer", _balancer, FREE, 2.0),
-    Case("planted Humanoid", _planted, FREE, 2.0),
+    Case("planted Humanoid", _planted, FREE, 1.5),
     Case("Balancer", _balancer, LIMITED, 1.5),
     Case("planted Humanoid", _planted, LIMITED, 1.5),
     Case("Controller", controller, FREE, 2.5),
     Case("Controller", controller, LIMITED, 1.5),
+    Case("Humanoid without avoidance", lambda robot: _walking(_unguarded(robot)), None, 2.0),
+    Case("planted Humanoid without avoidance", lambda robot: _planted(robot, False), FREE, 2.0),
 ]
 
 

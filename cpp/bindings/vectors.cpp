@@ -18,6 +18,21 @@ void put_row(nb::handle array, Py_ssize_t row, double factor, nb::handle vector)
   for (Py_ssize_t i = 0; i < given.size(); ++i) out[row * given.size() + i] = factor * given[i];
 }
 
+// Whether all parts are of the type `kind`, and are vectors of doubles with these sizes.
+bool are_vectors(const nb::tuple& parts, nb::handle kind, const nb::tuple& sizes) {
+  if (parts.size() != sizes.size()) return false;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    Py_buffer view;
+    if (!parts[i].type().is(kind)) return false;
+    if (PyObject_GetBuffer(parts[i].ptr(), &view, Numbers::kRead)) return PyErr_Clear(), false;
+    const bool doubles = view.ndim == 1 && view.format[0] == 'd' && view.format[1] == 0;
+    const Py_ssize_t size = doubles ? view.shape[0] : -1;
+    PyBuffer_Release(&view);
+    if (size != nb::cast<Py_ssize_t>(sizes[i])) return false;
+  }
+  return true;
+}
+
 // The index of the first number, counting through all parts, that is out of bounds or NaN; or -1.
 Py_ssize_t first_outside(const nb::tuple& parts, nb::handle lowest, nb::handle highest) {
   const Numbers lower(lowest), upper(highest, lower.size());
@@ -50,6 +65,7 @@ void narrow(const nb::tuple& parts, nb::handle array, Py_ssize_t row) {
 void bind_vectors(nb::module_& module) {
   module.def("accumulate", &accumulate);
   module.def("put_row", &put_row);
+  module.def("are_vectors", &are_vectors);
   module.def("first_outside", &first_outside);
   module.def("narrow", &narrow);
 }

@@ -230,7 +230,13 @@ bool Solver::classify_rows() {
 // A guessed guard need not be on its bound yet: it is held with a gap, which the steps close.
 // Returns how many guesses were taken.
 int Solver::guess_working_set(int index) {
-  int taken = 0;
+  // A violated row that no guess foresaw makes those for the level's own rows doubtful. Aimed at
+  // together, they might meet only far away.
+  int taken = 0, unforeseen = 0;
+  const auto is_violated = [&](int row) { return side_[row] == kLower || side_[row] == kUpper; };
+  for (int row = level_.first; row < level_.end; ++row) unforeseen += is_violated(row);
+  for (const auto& [level, row, side] : guesses_)
+    unforeseen -= level == index && row >= level_.first && row < level_.end && is_violated(row);
   for (const Activity& guess : guesses_) {
     const int row = guess.row;
     if (guess.level != index || row < 0 || row >= level_.end || side_[row] != kInside) continue;
@@ -238,6 +244,7 @@ int Solver::guess_working_set(int index) {
     const double target = side == kUpper ? upper_[row] : lower_[row];
     if (!std::isfinite(target)) continue;
     if (row >= level_.first) {
+      if (unforeseen > 0) continue;
       side_[row] = side;
       ++taken;
     } else if (is_guard_[row] && hold(row, side, kGuessIndependence)) {

@@ -78,6 +78,8 @@ class Guard:
         torques = np.minimum(robot.torque_limits, _HUGE)
         most = np.r_[_ABSURD * np.r_[speeds, torques], np.repeat([_ABSURD_TURN, _ABSURD_FORCE], 3)]
         self._sane = np.r_[low - _ABSURD_ANGLE, -most], np.r_[high + _ABSURD_ANGLE, most]
+        hottest = (0.0, limits.temperature, limits.winding_temperature)
+        self._healthy = np.zeros(3 * len(low)), np.repeat(np.array(hottest, float), len(low))
         self._labels = [
             *(f"{name}'s {what}" for what in ("angle", "speed", "torque") for name in self._names),
             *(f"the {what}'s {axis}" for what in ("gyroscope", "accelerometer") for axis in "xyz"),
@@ -106,12 +108,16 @@ class Guard:
 
     def motors(self, reading: Any) -> str:
         limits, codes = self._limits, reading.motor_faults
+        casing, winding = reading.temperatures, reading.winding_temperatures
+        whole = codes is not None and casing is not None and winding is not None
+        if whole and core.first_outside((codes, casing, winding), *self._healthy) < 0:
+            return ""
         if codes is not None and np.count_nonzero(codes):
             index = int(np.flatnonzero(codes)[0])
             return f"a motor fault: {self._names[index]} reports code {codes[index]:.0f}"
         for part, values, limit in (
-            ("casing", reading.temperatures, limits.temperature),
-            ("winding", reading.winding_temperatures, limits.winding_temperature),
+            ("casing", casing, limits.temperature),
+            ("winding", winding, limits.winding_temperature),
         ):
             if values is not None and not values[index := int(values.argmax())] <= limit:
                 where = f"{self._names[index]}'s {part}"

@@ -21,7 +21,7 @@ class History:
 
     def hold(self, ticks: int) -> None:
         """Repeat the newest row, for ticks that were missed."""
-        for _ in range(min(ticks, self._length)):
+        for _ in range(min(ticks, self._length)) if ticks else ():
             self.add(self._rows[self._newest])
 
     def latest(self) -> Array:

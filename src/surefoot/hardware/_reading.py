@@ -1,15 +1,15 @@
 """What a real robot says of itself."""
 
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot._arguments import real_array
+from surefoot._native import core
 from surefoot.control import Command, Frame
 from surefoot.errors import InputError
-
-_DOUBLE = np.dtype(float)
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -66,15 +66,18 @@ class Shapes:
         self._all |= dict.fromkeys(
             ("temperatures", "winding_temperatures", "motor_faults"), (joints,)
         )
+        self._parts = attrgetter(*self._all)
+        self._sizes = tuple(size for (size,) in self._all.values())
 
     def checked(self, reading: Reading) -> Reading:
         if not isinstance(reading, Reading):
             raise InputError(f"a supervisor takes a hardware.Reading, not {type(reading).__name__}")
+        if core.are_vectors(self._parts(reading), np.ndarray, self._sizes):
+            return reading
         for name, shape in self._all.items():
             value = getattr(reading, name)
-            plain = type(value) is np.ndarray and value.dtype is _DOUBLE and value.shape == shape
-            usable = plain and value.flags.aligned
-            if not usable and (value is not None or name in self._required):
+            needed = value is not None or name in self._required
+            if needed and not core.are_vectors((value,), np.ndarray, shape):
                 array = real_array(name, value)
                 if array.shape != shape:
                     raise InputError(f"{name} must have shape {shape}, not {array.shape}")

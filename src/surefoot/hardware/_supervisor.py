@@ -102,7 +102,8 @@ class Supervisor(ReadingController):
         self._delay = None
         if delay is not None:
             self._delay = round(number("delay", delay, at_least=0, at_most=_LONGEST_DELAY) / dt)
-        self._shapes, self._in_model_order = Shapes(len(pose)), np.argsort(joints.dof)
+        self._shapes, order = Shapes(len(pose)), np.argsort(joints.dof)
+        self._in_model_order = order if (np.diff(joints.dof) < 0).any() else slice(None)
         largest = np.full(len(Order._fields) * len(pose), sys.float_info.max)
         self._finite = -largest, largest
         self._guard = Guard(robot, joints, limits or Limits(), dt)
@@ -235,7 +236,7 @@ class Supervisor(ReadingController):
             quaternion=reading.quaternion,
         )
         state.foot_wrenches = wrenches = self._estimator.foot_wrenches
-        self._load = sum(load for load in wrenches[:, 2].tolist() if load > 0) / self._weight
+        self._load = sum([load for load in wrenches[:, 2].tolist() if load > 0]) / self._weight
         return state
 
     def _follow_the_feet(self, elapsed: float) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from surefoot._arguments import Array
 from surefoot._geometry import clip, euler_quaternion, polygons, smoothstep
+from surefoot._native import core
 from surefoot.balance._settings import BalanceSettings
 from surefoot.balance._situation import Situation
 from surefoot.balance._stand.admittance import Admittance
@@ -234,7 +235,7 @@ class StandSkill(Skill):
             self._heading = self.support.heading
             self._upright = euler_quaternion(0.0, 0.0, self._heading) + _STILL
         targets.pelvis = targets.trunk = self._upright
-        targets.posture[:] = self._stance
+        core.put_row(targets.posture, 0, 1.0, self._stance)
         return _STILL
 
     def _choose_pivot(
