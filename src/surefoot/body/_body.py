@@ -7,6 +7,7 @@ from typing import Any
 
 from surefoot._arguments import Array
 from surefoot._geometry import hull_of, margin_within
+from surefoot._native import core
 from surefoot.body._anatomy import Anatomy
 from surefoot.body._handover import Handover
 from surefoot.body._hands import Hands
@@ -221,12 +222,15 @@ class Body:
             hangs = self._load_check.update(self._torque, self.is_flying())
             self.allow_for_rope(self._load_check.suspension.pull())
         command = self._hang() if hangs else self._act()
-        self._torque = command.torque.copy()
+        if self._torque is None:
+            self._torque = command.torque.copy()
+        else:
+            core.put_row(self._torque, 0, 1.0, command.torque)
         return command
 
     def _sense(self, state: State) -> bool:
         """Returns whether the state is usable."""
-        if self.controller.observe(state) is None:
+        if not self.senses.kinematics.update(state):
             return False
         self.senses.read(state, self.targets.lone_foot())
         self.fallen = self.fallen or self._has_fallen()

@@ -48,6 +48,7 @@ from surefoot.control._body_link import aim_posture as aim_posture
 from surefoot.control._body_link import contact_centre as contact_centre
 from surefoot.control._body_link import contact_patch as contact_patch
 from surefoot.control._body_link import limb_pairs as limb_pairs
+from surefoot.control._command import expected_lift as expected_lift
 from surefoot.control._controller import LATEST_TICK as LATEST_TICK
 from surefoot.control._estimator.inertial import TrimmedEstimator as TrimmedEstimator
 from surefoot.control._estimator.inertial import imu_frame as imu_frame

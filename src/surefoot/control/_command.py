@@ -1,5 +1,6 @@
 """What a controller answers on each tick."""
 
+import math
 from enum import StrEnum
 from typing import Any
 
@@ -143,6 +144,14 @@ class Command:
 
     def __repr__(self) -> str:
         return f"<Command {self.status} for {len(self.torque)} joints>"
+
+
+def expected_lift(command: Command, contact: int) -> float:
+    """`command.wrenches[contact, 2]` or else infinity, at less cost than making that array."""
+    if command._tick is None:
+        return math.inf if command.wrenches is None else command.wrenches.item(contact, 2)
+    _, fields, record, _ = command._tick
+    return record.item(fields.wrenches.start + 6 * contact + 2)
 
 
 def answer_of(stack: Stack, status: Status, note: str) -> Command:

@@ -28,7 +28,7 @@ from surefoot.body import (
     Targets,
     stride_drop,
 )
-from surefoot.control import Contact
+from surefoot.control import Contact, expected_lift
 from surefoot.errors import InputError
 from surefoot.mechanics.rigid_body import rotation_error
 from surefoot.mechanics.zmp import zmp_from_wrench
@@ -183,13 +183,11 @@ class StandSkill(Skill):
 
     def _keep_feet_in_place(self, senses: Senses, targets: Targets) -> None:
         """Steer each unloaded foot back to where it last bore weight: no friction holds it."""
-        commanded: Any = senses.commanded()
-        for index in range(0 if commanded is None else len(senses.feet)):
+        last: Any = senses.last
+        for index in range(0 if last is None else len(senses.feet)):
             foot = targets.foot(index)
-            if (
-                commanded.item(6 * index + 2) > _UNLOADED * self.anatomy.weight
-                or foot.bearing == "air"
-            ):
+            lift: float = expected_lift(last, index)
+            if lift > _UNLOADED * self.anatomy.weight or foot.bearing == "air":
                 if foot.slip:
                     foot.slip = ()
                     self._anchors.pop(index, None)
