@@ -21,7 +21,7 @@ export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
 # Simulated runs take minutes each on this build, so by default they are left out.
 safety=tests/control/test_safety.py
 [ $# -gt 0 ] || set -- tests/hierarchy tests/control/test_dynamics.py \
-  tests/control/test_body_link.py tests/control/test_copies.py \
+  tests/control/test_native_loops.py tests/control/test_body_link.py tests/control/test_copies.py \
   tests/control/test_formulations.py tests/control/test_native.py tests/control/test_report.py \
   $safety::test_wild_states_give_bounded_torques_in_bounded_work \
   $safety::test_what_is_not_finite_gives_damping_and_the_next_tick_recovers \

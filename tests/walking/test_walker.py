@@ -159,6 +159,23 @@ class HighLeftKnee(Primitive):
         return walk.ended("leg_stretching")
 
 
+def test_a_primitive_may_give_the_joints_goals_as_a_list(humanoid):
+    class Listed(Bow):
+        def steer(self, walk):
+            walk.goals.joints = walk.goals.joints.tolist()
+
+    class Silent(Bow):
+        def steer(self, walk):
+            pass
+
+    def walked(primitive):
+        walker = sf.Walker(humanoid, primitives=[primitive])
+        walker.set_gait(speed=1)
+        return Simulation(humanoid, walker).run(0.6).qpos
+
+    assert (walked(Listed()) == walked(Silent())).all()
+
+
 def test_a_primitive_can_be_replaced_and_another_added(humanoid):
     walker = sf.Walker(humanoid, primitives=[Bow(), HighLeftKnee()])
     walker.set_gait(speed=1)
