@@ -26,7 +26,7 @@ class Abilities:
     reach_ahead: float  # of a step that catches it: slow legs would not get up from a lunge
     reach_aside: float
     cross_over: float  # likewise beyond the other foot's line: weak hips would not get back
-    early_arrival: float  # of such a step, as a share of its swing: weak hips need it all
+    early_arrival: float  # of such a step, in any direction, as a share of its swing
     steps_aside: bool  # a hip that holds the body up has torque to spare for a quick step aside
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort

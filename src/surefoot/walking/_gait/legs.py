@@ -157,8 +157,13 @@ class Legs:
         # At an edge the foot climbs before it sets off, or arrives before it descends.
         rise = clip((z - self.floor) / (settings.stair * self._able.biped.leg), -1.0, 1.0)
         rise *= self._course.ground is not None
-        astray = abs(foothold - self._course.nominal) / (settings.astray * self._able.biped.leg)
-        early = self._able.early_arrival * smoothstep(astray)
+        astray = (foothold - self._course.nominal) / (settings.astray * self._able.biped.leg)
+        early = self._able.early_arrival * smoothstep(abs(astray))
+        # Weak hips need the whole swing for a step aside, but not for one straight ahead or back.
+        straight = abs(dot(astray, stance.axis)) - abs(dot(astray, 1j * stance.axis))
+        early = max(
+            early, (settings.early_arrival - self._able.early_arrival) * smoothstep(straight)
+        )
         early += settings.descent_arrival * max(-rise, 0.0)
         waiting = rise > 0.5 and path.z.position < z - settings.climb_first * (z - self.floor)
         goal = self._cycle.lifted_from if waiting else from_stance(stance, side, goal)
