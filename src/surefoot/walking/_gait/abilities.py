@@ -27,6 +27,7 @@ class Abilities:
     reach_aside: float
     cross_over: float  # likewise beyond the other foot's line: weak hips would not get back
     early_arrival: float  # of such a step, in any direction, as a share of its swing
+    step_margin: float  # by which the capture point must be beyond a stand's feet, for a step
     steps_aside: bool  # a hip that holds the body up has torque to spare for a quick step aside
     swing_acceleration: float  # the most that a foot is given
     swing_limited_speed: float  # at which the longest steps take all of the swing effort
@@ -98,6 +99,7 @@ class Abilities:
         spare = clip((agility - settings.sluggish) / (1 - settings.sluggish), 0.0, 1.0)
         self.cross_over = settings.cross_over * leg * (1 + spare) / 2
         self.early_arrival = settings.early_arrival * spare
+        self.step_margin = max(settings.step_margin, settings.weak_margin * (1 - spare)) * leg
 
     def _judge_speed(self, slowest: float) -> None:
         """`slowest` is the speed of the slower of hip and knee, in rad/s."""

@@ -41,7 +41,7 @@ class Planner:
         able, senses, steering = self._able, self._senses, self._steering
         settings, leg = able.settings, able.biped.leg
         left, right = senses.foot(0), senses.foot(1)
-        pushed = abs(self._double.beyond_feet()) > settings.step_margin * leg
+        pushed = abs(self._double.beyond_feet()) > able.step_margin
         if pushed:
             # Pressure on one foot drives the robot towards the other, so that one steps.
             across = along(senses.capture_point - left.place, right.place - left.place)

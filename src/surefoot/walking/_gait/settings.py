@@ -87,6 +87,7 @@ class GaitSettings:
     standing_gain: float = 1.5  # the capture point settles at this many times ω
     standing_excess: float = 2.0  # what the hips make up, over how far it is beyond the feet
     step_margin: float = 0.012  # how far beyond the feet the hips are left to catch the robot
+    weak_margin: float = 0.028  # the same for weak hips, whose steps are worth less
     standing_sole: float = 1.12  # times the part of the sole that is used in a walk
     pushed_transfer: float = 0.5  # share of the first transfer that is skipped after a push
     stagger: float = 0.1  # with one foot this far ahead, the rear one steps first
