@@ -28,10 +28,11 @@ class ContactForce : public Term {
   void write(Assembly& assembly) override {
     const Touch& touch = assembly.touches[contact_];
     for (int i = 0; i < 6 && touch.enabled(); ++i) {
-      const double weight = (i < 3 ? p_.axes : p_.moment_axes)[i % 3];
+      const double weight = i < 3 ? p_.axes[i] : p_.moment_axes[i - 3];
       if (!(weight > 0)) continue;
       touch.add_to(assembly.row(), Vector6::Unit(i));
-      assembly.add_equality((i < 3 ? p_.force : p_.moment)[i % 3], weight / assembly.dynamics.mass);
+      const double wanted = i < 3 ? p_.force[i] : p_.moment[i - 3];
+      assembly.add_equality(wanted, weight / assembly.dynamics.mass);
     }
   }
 
