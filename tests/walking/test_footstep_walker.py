@@ -16,7 +16,7 @@ def test_stones_demo(load_robot, name):
     recording = result.recording
     assert result.ok
     assert result.figures["landings"] == len(stones.STONES)
-    assert result.figures["worst_miss_m"] < 0.02
+    assert result.figures["worst_miss_m"] < 0.0015
     # Continuous double support: the load passes from foot to foot without a jump.
     loads = recording.foot_wrenches[recording.time > 0.1, :, 2] / (9.81 * recording.mass)
     assert np.abs(np.diff(loads, axis=0)).max() < 0.2

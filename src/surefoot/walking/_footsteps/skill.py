@@ -246,7 +246,8 @@ class FootstepSkill(Skill):
         if self._swing is None:
             self._goal, self._swung = plan.goal(step).copy(), 0.0
             pitch = 0.0 if self._roller is None else self._roller.heel_strike(plan, step)
-            self._swing = Swing(self._able, self._dt, self._senses.feet[side], pitch)
+            foot, fixed = self._senses.feet[side], self._landing == "given"
+            self._swing = Swing(self._able, self._dt, foot, pitch, fixed=fixed)
         self._swung += elapsed
         span, left = plan.lands[step] - plan.lifts[step], plan.lands[step] - self._clock
         if self._landing != "given" and 1 - left / span < _COMMITTED:

@@ -8,7 +8,8 @@ from surefoot.body import Arch, FootSense, FootTarget, SwingPath
 from surefoot.walking._gait.abilities import Abilities
 
 _LIFT = 0.07  # in legs
-_ARRIVAL = 0.96  # the share of the swing by which the foot is over its foothold
+_ARRIVAL = 0.88  # the share of the swing by which the foot is over its foothold
+_LATE_ARRIVAL = 0.96  # for one that may still move: a gentler swing, 2 mm less exact
 _HESITATION = 0.15  # the share for which it only rises, when it has to climb as high as it lifts
 _PITCH_RATE, _PITCH_PER_TICK = 7.0, 0.2  # of the pitch's follower: in sqrt(g/z), and its bound
 _PRESS = 0.02  # share of the lift: how far below the ground it aims, so as to be sure to touch
@@ -22,8 +23,11 @@ def pitching_path(able: Abilities, dt: float) -> SwingPath:
 class Swing:
     """One swing that meets the ground at rest: level, or on its heel at a negative `pitch`."""
 
-    def __init__(self, able: Abilities, dt: float, foot: FootSense, pitch: float) -> None:
+    def __init__(
+        self, able: Abilities, dt: float, foot: FootSense, pitch: float, *, fixed: bool
+    ) -> None:
         self._foot, self._lift = foot, _LIFT * able.biped.leg
+        self._arrival = _ARRIVAL if fixed else _LATE_ARRIVAL
         self._from, self._floor, self._yaw = foot.place, foot.z, foot.yaw
         self._path, self._arch = pitching_path(able, dt), Arch(0.0)
         self._pitches, self._half = (foot.pitch, pitch), able.biped.foot_length / 2
@@ -41,7 +45,7 @@ class Swing:
         x, y, z = x + heel.real, y + heel.imag, z - self._half * math.sin(last)
         waiting = progress < _HESITATION * min((z - self._floor) / self._lift, 1.0)
         place = self._from if waiting else complex(x, y)
-        path.ground.follow(place, (_ARRIVAL - progress) / pace, elapsed)
+        path.ground.follow(place, (self._arrival - progress) / pace, elapsed)
 
         rise = z - _PRESS * self._lift - self._floor
         arch.at(self._lift + abs(rise) / 2, progress, pace)
@@ -50,7 +54,7 @@ class Swing:
         path.z.follow(height, rise * rate + arch.rate, rise * push + arch.acceleration, elapsed)
 
         turn = wrapped(heading - self._yaw)
-        share, rate, push = _eased(progress / _ARRIVAL, pace / _ARRIVAL)
+        share, rate, push = _eased(progress / self._arrival, pace / self._arrival)
         path.yaw.follow(self._yaw + turn * share, turn * rate, turn * push, elapsed)
         turn = last - first
         path.pitch.follow(first + turn * share, turn * rate, turn * push, elapsed)
