@@ -16,7 +16,7 @@ from gymnasium.utils.env_checker import check_env  # noqa: E402
 from surefoot.learning import HumanoidEnv  # noqa: E402
 
 NAME = "surefoot.learning:Surefoot-v0"
-EVERY = ["velocity", "posture", "left_hand", "right_hand", "plant_feet"]
+EVERY = ["velocity", "posture", "left_hand", "right_hand", "plant_feet", "jump"]
 
 
 def hold(env, seconds, **values):
@@ -63,6 +63,15 @@ def test_actions_are_the_bodys_commands(humanoid):
     rewards, com = [step[1] for step in steps], env.simulation.recording().com
     assert sum(rewards[-50:]) == pytest.approx(com[-1, 0] - com[-501, 0], abs=1e-3)
     assert sum(rewards[-50:]) == pytest.approx(0.5, abs=0.07)
+
+
+def test_a_held_jump_is_one_jump_of_that_height(humanoid):
+    env = HumanoidEnv(humanoid, commands=["jump"], record=True)
+    env.reset(seed=0)
+    hold(env, 3.5, jump=0.1)
+    run = env.simulation.recording()
+    airborne = ~run.contact.any(axis=1) & (run.time > 0.1)
+    assert airborne.sum() * run.dt == pytest.approx(np.sqrt(8 * 0.1 / 9.81), abs=0.05)
 
 
 def test_a_residual_adds_the_servos_torque_and_zero_adds_nothing(humanoid):

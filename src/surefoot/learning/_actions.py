@@ -41,6 +41,7 @@ def _groups(robot: Robot) -> dict[str, Ranges]:
             for hand in (_HANDS if len(robot.hands) == 2 else ())
         },
         "plant_feet": {"plant_feet": (0.0, 1.0)},
+        "jump": {"jump": (0.0, 0.2 * height)},
     }
 
 
@@ -87,7 +88,7 @@ class Actions:
 
     def reset(self) -> None:
         self.residual: Array = np.zeros(len(self.names) - self._count)
-        self._planted = False
+        self._planted = self._jumped = False
 
     def of(self, values: Mapping[str, float]) -> NDArray[np.float32]:
         action = np.zeros(len(self.names), np.float32)
@@ -112,6 +113,10 @@ class Actions:
             elif command in _HANDS:
                 place = self._rest[command] + [values[f"{command}_{axis}"] for axis in "xyz"]
                 body.reach(**{_HANDS[command]: place}, frame="heading")
+            elif command == "jump":
+                if (asked := values[command] > 0) and not self._jumped:
+                    body.jump(height=values[command])
+                self._jumped = asked
             else:
                 if (planted := shares[self.names.index(command)] > _ON) != self._planted:
                     body.plant_feet() if planted else body.free_feet()
