@@ -1,6 +1,7 @@
 """Fixtures shared by all tests."""
 
 import functools
+import gc
 import json
 import os
 import re
@@ -18,6 +19,12 @@ import surefoot as sf
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from searching all the imported libraries again and again."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.fixture(scope="session")
@@ -131,6 +138,13 @@ def statue():
             return self.command
 
     return Statue
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Plots are made, but not turned into pixels: for pages that another test draws."""
+    monkeypatch.setattr("surefoot.views._style.png", lambda figure: (b"", 1.0))
+    monkeypatch.setattr("surefoot.views._report.page.narrowed", lambda figure: figure)
 
 
 @pytest.fixture(scope="module")

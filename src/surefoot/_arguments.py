@@ -1,6 +1,7 @@
 """Checks on what users pass in, shared by every layer."""
 
 import difflib
+import functools
 import importlib
 import math
 from collections.abc import Iterable
@@ -30,14 +31,18 @@ def real_array(name: str, value: ArrayLike) -> Array:
 def finite_array(name: str, value: ArrayLike, shape: tuple[int | None, ...]) -> Array:
     """A finite float64 copy of `value`. `None` in `shape` allows any length on that axis."""
     array = real_array(name, value)
-    if array.ndim != len(shape) or any(
-        wanted not in (None, size) for size, wanted in zip(array.shape, shape, strict=True)
-    ):
+    if not _fits(array.shape, shape):
         expected = str(shape).replace("None", "any")
         raise InputError(f"{name} must have shape {expected}, not {array.shape}")
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:  # on few numbers, quicker than `all`
         raise InputError(f"{name} must be finite, but holds NaN or infinity")
     return array.copy()
+
+
+@functools.lru_cache(maxsize=256)
+def _fits(found: tuple[int, ...], shape: tuple[int | None, ...]) -> bool:
+    pairs = zip(found, shape, strict=False)
+    return len(found) == len(shape) and all(wanted in (None, size) for size, wanted in pairs)
 
 
 def number(

@@ -7,19 +7,14 @@ import surefoot as sf
 from surefoot import demos, sim, studies
 from surefoot.demos import arm, board, reach, sand, stability, strike, synergies, verify
 from surefoot.demos import float as floating
-from surefoot.views import _style
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 # Fewer runs of the same kind.
 SHORTER = {
     "board": {"stabilisers": ["passive"]},
     "stabilisers": {"stabilisers": ["dcm"], "distributors": ["proportional"], "steps": 1},
 }
-
-
-@pytest.fixture(autouse=True)
-def undrawn(monkeypatch):
-    """Plots are made, but not turned into pixels."""
-    monkeypatch.setattr(_style, "png", lambda figure: (b"", 1.0))
 
 
 @pytest.fixture

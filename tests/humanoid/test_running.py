@@ -61,7 +61,7 @@ def test_the_jump_demo_passes(load_robot, name):
 
 
 @pytest.mark.parametrize(("demo", "setter"), [(run, "set_velocity"), (jump, "jump")])
-def test_the_demos_fail_a_robot_that_only_stands(humanoid, monkeypatch, demo, setter):
+def test_the_demos_fail_a_robot_that_only_stands(humanoid, monkeypatch, undrawn, demo, setter):
     monkeypatch.setattr(sf.Humanoid, setter, lambda self, **_: ())
     assert not demo.run(humanoid).ok
 

@@ -9,7 +9,7 @@ from surefoot.cli import main
 from surefoot.sim import Recording
 
 
-def test_walk_takes_a_policy(statue_policy, tmp_path, capsys):
+def test_walk_takes_a_policy(statue_policy, tmp_path, capsys, undrawn):
     network = str(statue_policy(tmp_path / "Mine"))
     options = ["--seconds", "0.2", "--terrain", "stairs", "--out", str(tmp_path), "--json"]
     assert main(["walk", "--body", network, *options]) == 0

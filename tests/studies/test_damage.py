@@ -90,7 +90,7 @@ def test_a_damaged_recording_is_named(humanoid, statue, tmp_path):
         sim.Recording.load(path)
 
 
-def test_a_file_that_is_not_ours_is_kept(folder, tmp_path, capsys):
+def test_a_file_that_is_not_ours_is_kept(folder, tmp_path, capsys, undrawn):
     log, page = tmp_path / "run4.csv", tmp_path / "notes.html"
     for path, words in [
         (log, ["study", folder, "--replay", "0", "--csv", log]),
