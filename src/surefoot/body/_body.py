@@ -78,6 +78,10 @@ class Skill:
         """Whether the body may lean into the loads that it feels."""
         return True
 
+    def need_of_arms(self) -> str:
+        """Why their orders must wait, if they must, in a table that holds the arms."""
+        return ""
+
 
 class Body:
     """Owns what every skill shares: bad input, the stop, the fall, hanging, hands and hand-overs.
@@ -293,7 +297,7 @@ class Body:
         if self.joints.springs:
             self.joints.aim(senses)
         if self._arms_held and (self.hands.busy or self.joints.springs):
-            self.held_arms.steer()
+            self.held_arms.steer(self.skill.need_of_arms())
         elif self.held_arms.active:
             self.held_arms.rest()
         senses.last = command = self.whole_body.solve(targets)

@@ -3,7 +3,7 @@
 There the hands' own tasks find no freedom left. A target instead moves the posture in which its arm
 is held, by one bounded step of damped least squares, so balance sees no more than an arm that moves
 gently. The arm is held no more firmly than a free one: a stiff arm that is stretched out fells a
-run. It swings as if free while its target is out of reach, and in the fastest run.
+run. It swings as if free while its target is out of reach, in the fastest run and in a jump.
 """
 
 import math
@@ -56,9 +56,14 @@ class HeldArms:
     def rest(self) -> None:
         """While there are no orders, or the table leaves the arms to them."""
         self.active, self._speed, self._yielded, self.coming_speed = False, 0.0, 0.0, 0.0
+        self._need = ""
 
-    def steer(self) -> None:
-        """After the skill, the hands and the joints have aimed."""
+    def steer(self, need: str) -> None:
+        """After the skill, the hands and the joints have aimed. The skill's `need` comes first."""
+        self._need = need
+        if need:
+            self.active, self._yielded = True, 1.0
+            return
         targets, springs, share = self._targets, self._joints.springs, self._share_kept()
         posture = targets.posture[:2]
         for index, spring in springs.items():
@@ -72,7 +77,7 @@ class HeldArms:
                 posture[:, arm.joints] = free + kept * (self._towards(index, target) - free)
 
     def shortfalls(self) -> list[Shortfall]:
-        reason = "a run this fast needs the arms to swing"
+        reason = self._need or "a run this fast needs the arms to swing"
         return [Shortfall("arms", self._yielded, "share", reason)] if self._yielded else []
 
     def _share_kept(self) -> float:

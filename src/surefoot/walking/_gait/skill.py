@@ -1,5 +1,6 @@
 """The gait: walking as steered, and stepping to keep balance."""
 
+import math
 from collections.abc import Iterable
 
 from surefoot._geometry import facing
@@ -107,6 +108,15 @@ class GaitSkill(PrimitiveSkill):
         if self._run.active:
             return "flight" if self._run.airborne else "bounce"
         return PrimitiveSkill.phase(self)
+
+    def crouched_speed(self) -> float:
+        """A run has no balance to spare for a lean."""
+        steering = self.steering
+        if steering.may_fly() and steering.asked().real > self.able.top_speed:
+            return math.inf
+        if self._planner is not None and self._running.active:
+            return math.inf
+        return PrimitiveSkill.crouched_speed(self)
 
     def overdue(self) -> str:
         return self.endings.overdue if self.cycle.walking else ""

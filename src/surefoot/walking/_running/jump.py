@@ -61,6 +61,9 @@ class JumpSkill(Skill):
     def heeds_loads(self) -> bool:
         return False
 
+    def need_of_arms(self) -> str:
+        return "a jump needs the arms at its sides"
+
     def enter(self, senses: Senses, targets: Targets) -> None:
         self._senses, self._stage, self._age, self._duration = senses, _DONE, 0.0, 0.0
         self._heading = senses.heading
@@ -210,6 +213,7 @@ class JumpSkill(Skill):
         targets.momentum, targets.momentum_effort = (), 1.0
         if self._stage == _PUSH_OFF:
             # No turn can be mended in flight, but for what the legs' swing forward takes up.
+            # The twist is held too, or a task below balance would take it.
             spin = -JUMPING.back_spin * biped.mass * biped.leg * self._speed * across
             targets.pelvis, targets.momentum = (), (spin.real, spin.imag, 0.0, 0.0, 0.0, 0.0)
         for foot in targets.feet:

@@ -78,7 +78,7 @@ def flight_table(able: Abilities, dt: float, catching: bool = False) -> RankTabl
             max_speed=given.pelvis_speed,
             frequency=given.pelvis_haste * walking["pelvis"].frequency,
         ),
-        "momentum": Tuning(weight=given.momentum, frequency=given.momentum_rate / scale, axes="xy"),
+        "momentum": Tuning(weight=given.momentum, frequency=given.momentum_rate / scale),
         "spine": Tuning(
             weight=given.spine,
             frequency=min(given.spine_frequency / scale, walking["foot position"].frequency),

@@ -1,4 +1,4 @@
-"""Orders for the arms rank below balance in a run too."""
+"""Orders for the arms and the trunk rank below balance in a run and in a jump too."""
 
 import mujoco
 import numpy as np
@@ -52,3 +52,34 @@ def test_no_far_target_fells_the_fastest_run(load_robot, name, order):
         body.reach(left=far, right=far)
     run(robot, body, 9)
     assert ("arms" in [each.command for each in body.status.shortfalls]) == (order != "task")
+
+
+@pytest.mark.parametrize("order", ["lean", "low hand"])
+def test_it_runs_upright_whatever_would_bend_it(g1, order):
+    body = sf.Humanoid(g1)
+    if order == "lean":
+        body.set_posture(crouch=0.11, roll=0.17, pitch=0.58)
+    else:
+        body.reach(right=(0.41, -0.36, 0.43), frame="heading")
+    late, recording = run(g1, body, 2.5)
+    _, x, y, _ = recording.qpos[late, 3:7].T
+    assert np.arccos(1 - 2 * (x * x + y * y)).mean() < 0.15
+    assert ("pitch" in [each.command for each in body.status.shortfalls]) == (order == "lean")
+
+
+@pytest.mark.parametrize("order", ["hand", "task"])
+def test_nothing_below_balance_changes_a_jump(humanoid, order):
+    ends = []
+    for ordered in (False, True):
+        body = sf.Humanoid(humanoid)
+        body.jump(height=0.15, forward=0.25)
+        simulation = Simulation(humanoid, body)
+        simulation.run(0.2)
+        if ordered and order == "hand":
+            body.reach(left=(0, 0.6, 1.2), frame="heading")
+        elif ordered:
+            body.add(sf.PositionTask(humanoid.hands[0], target=(0, 0.6, 1.2)))
+        ends.append(simulation.run(0.9))
+    assert ends[1].phase[-1] == "flight"
+    assert ends[1].qpos == pytest.approx(ends[0].qpos, abs=1e-3)
+    assert ("arms" in [each.command for each in body.status.shortfalls]) == (order == "hand")
