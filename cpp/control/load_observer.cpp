@@ -88,6 +88,7 @@ class LoadObserver : public Term {
         weight_(spec.constants.number("weight")),
         height_(spec.constants.number("height")),
         frequency_(spec.constants.number("frequency")),
+        noticed_(std::max(kNoticed * weight_, spec.constants.number("stiction") / height_)),
         change_(sizes.nv),
         left_(sizes.nv) {
     const Constants& given = spec.constants;
@@ -183,7 +184,7 @@ class LoadObserver : public Term {
     const Vector6 tipping = moved(Vector6(p_.body), height_ * Vector3::UnitZ());
     const double size =
         std::max(tipping.segment<2>(3).norm() / height_, kVertical * std::abs(tipping[2]));
-    const double share = std::clamp(size / (kNoticed * weight_) - 1, 0.0, 1.0);
+    const double share = std::clamp(size / noticed_ - 1, 0.0, 1.0);
     p_.trust = share * share * (3 - 2 * share);
   }
 
@@ -329,6 +330,7 @@ class LoadObserver : public Term {
   Item* const item_;
   const Frame pelvis_;
   const double weight_, height_, frequency_;
+  const double noticed_;  // the least load on the body that cannot be the legs' own dry friction
   std::vector<Limb> arms_, legs_;
   std::vector<int> waist_;
   Vector change_,

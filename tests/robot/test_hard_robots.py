@@ -14,6 +14,7 @@ from surefoot.robot import check, find_remedy
 
 EASY = (Path(__file__).parent / "cases/site_class.xml").read_text()
 SOLE = '<geom type="box" size="0.1 0.045 0.015" pos="0.03 0 -0.035"/>'
+NO_ROLL = r'<(joint|motor) name="._ankle_roll"[^>]*>', ""
 pytestmark = pytest.mark.filterwarnings("ignore::surefoot.robot.ModelWarning")
 
 
@@ -48,8 +49,7 @@ def assert_walks(report):
     ids=["narrow", "a line"],
 )
 def test_five_joint_legs_walk_on_slender_soles(spoiled, sole):
-    no_roll = r'<(joint|motor) name="._ankle_roll"[^>]*>', ""
-    assert_walks(check(spoiled(no_roll, (SOLE, sole))))
+    assert_walks(check(spoiled(NO_ROLL, (SOLE, sole))))
 
 
 def test_a_sole_that_lies_crosswise_is_refused(spoiled):
@@ -100,6 +100,28 @@ def test_the_remedy_for_cassie_works(robots_folder):
 )
 def test_servos_with_friction_keep_their_pace(robots_folder, file):
     assert_walks(check(robots_folder / file))
+
+
+def test_dry_friction_is_not_leant_into_as_a_load(spoiled):
+    sticky = r'(<joint name="[lr]_\w+")', r'\1 frictionloss="3"'
+    lopsided = 'pos="0 0 0.2" mass', 'pos="0.01 0.02 0.2" mass'
+    robot = sf.Robot.load(spoiled(NO_ROLL, sticky, lopsided))
+    felt, unfelt = (
+        sim.Simulation(robot, sf.Humanoid(robot, estimate_loads=each)).run(2)
+        for each in (True, False)
+    )
+    assert felt.com == pytest.approx(unfelt.com, abs=5e-4)
+
+
+@pytest.mark.parametrize(("joints", "torso"), [(2, "top"), (4, "trunk")])
+def test_a_heavy_body_on_a_waist_is_the_torso_but_not_one_on_a_long_neck(spoiled, joints, torso):
+    links = "".join(
+        f'<body name="{"top" if i == joints - 1 else i}" pos="0 0 0.15"><joint axis="0 1 0" '
+        f'range="-1 1"/><geom size="0.03" mass="{10 if i == joints - 1 else 0.2}"/>'
+        for i in range(joints)
+    )
+    path = spoiled((r"(<freejoint[^>]*>)", rf"\1{links}{'</body>' * joints}"))
+    assert sf.Robot.load(path).torso == torso
 
 
 def test_ankles_too_slow_to_roll_a_sole_keep_it_flat(spoiled):

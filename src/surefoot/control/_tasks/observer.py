@@ -11,6 +11,7 @@ from surefoot.control._term import Constants, Setting, Term
 from surefoot.robot import Foot, Hand, Robot
 
 _ORDERS = ("enabled", "weight", "heeds", "busy", "normals", "presses", "palms", "driven")
+_STUCK = 0.5  # the share of the legs' dry friction that can pass for one tipping moment
 
 
 class LoadObserver(Term):
@@ -47,10 +48,12 @@ class LoadObserver(Term):
     def _bind(self, setting: Setting) -> Constants:
         robot, model = setting.kinematics.robot, setting.kinematics.model
         gravity = float(np.linalg.norm(model.opt.gravity))
+        legs = [model.joint(name).dofadr[0] for foot in robot.feet for name in foot.joints]
         constants: Constants = frame_constants(model, self._pelvis, "pelvis") | {
             "weight": robot.mass * gravity,
             "height": self._height,
             "frequency": np.sqrt(gravity / self._height),
+            "stiction": _STUCK * float(model.dof_frictionloss[legs].sum()),
             "waist": _indices(robot, waist_joints(robot, self._pelvis)),
         }
         limbs: dict[str, Sequence[Hand | Foot]] = {"arm": robot.hands, "leg": robot.feet}

@@ -12,6 +12,7 @@ from surefoot.robot._recognise.legs import FoundLeg
 from surefoot.robot._recognise.tree import ROOT, Chain, Tree
 
 _MOST_ARM_JOINTS = 9
+_MOST_WAIST_JOINTS = 3  # a heavy body beyond more is a head on its neck
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,8 @@ def find_torso(tree: Tree, legs: list[FoundLeg], arms: list[FoundArm]) -> int:
         return tree.heaviest_body(ROOT)
     in_legs = {segment for leg in legs for segment in tree.subtree(leg.chain[0])}
     trunk = [segment for segment in tree.segments if segment not in in_legs]
+    pelvis = tree.common_ancestor(*(leg.chain[0] for leg in legs))
+    trunk = [each for each in trunk if len(tree.between(pelvis, each)) <= _MOST_WAIST_JOINTS]
     masses = [tree.model.body_mass[tree.bodies(segment)].sum() for segment in trunk]
     above = [
         mass * (1 if tree.parent.get(s) is None else 2)
