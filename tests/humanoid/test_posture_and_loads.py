@@ -47,6 +47,17 @@ def test_it_walks_crouched_at_the_speed_that_was_asked(humanoid):
     assert humanoid.stance[2] - run.qpos[-1, 2] == pytest.approx(0.2, abs=0.03)
 
 
+def test_a_crouched_walk_leaves_short_hips_the_room_to_swing(load_robot):
+    robot = load_robot("booster_t1")
+    body, simulation = started(robot)
+    body.set_posture(crouch=0.24, roll=0.08, pitch=0.29, yaw=0.31)
+    simulation.run(1.4)
+    body.set_velocity(forward=0.63, left=-0.08, turn=0.41)
+    run, hip = simulation.run(3.5), robot.model.joint("Right_Hip_Pitch")
+    at_its_end = run.qpos[run.time > 2.5, hip.qposadr[0]] < hip.range[0] + 0.03
+    assert not run.fell and at_its_end.mean() < 0.05
+
+
 def test_the_torso_leans_and_an_angle_that_is_left_out_stays(humanoid):
     body, simulation = started(humanoid)
     body.set_posture(pitch=0.4, roll=0.1)

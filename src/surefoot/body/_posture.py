@@ -185,7 +185,7 @@ class Posture:
         needed: float = squat.least_lean(crouch, speed)
         if needed:
             pitch = max(pitch, needed)
-        least, most, folded = squat.hip_room(crouch, pitch)
+        least, most, folded = squat.hip_room(crouch, pitch, speed > 0)
         yaw, pelvis_yaw = self._shared(asked.get("yaw", 0.0), 2, 0.0 if speed else _PELVIS_YAW)
         pitch = clip(pitch, -_BACKWARDS, _STEPPING if speed else _FORWARDS)
         pitch = clip(pitch, least + squat.waist[1, 0], max(folded, needed))

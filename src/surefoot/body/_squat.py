@@ -30,6 +30,7 @@ class SquatSettings:
     walking_depth: float = 0.36
     margin: float = 0.06  # kept from the ends of a joint's range
     heel_margin: float = 0.12  # further, from the ankle's, or a walk would go on tiptoe
+    swing_margin: float = 0.35  # further, from the hip's, or a leg could not swing forward
     torque_used: float = 0.7  # share of the knee's
     speeds: tuple[float, ...] = (0.1, 0.2, 0.3, 0.45)  # of a walk; beyond the last it stands tall
     stepping: float = 0.0  # how far the CoM passes the middle of a flat sole in any walk
@@ -83,10 +84,11 @@ class Squat:
         shin, thigh = (self._between(each, crouch, lean) for each in (self._shin, self._thigh))
         return shin, thigh
 
-    def hip_room(self, crouch: float, lean: float) -> tuple[float, float, float]:
+    def hip_room(self, crouch: float, lean: float, stepping: bool) -> tuple[float, float, float]:
         """The least and the most that the pelvis can then pitch, and the most for the torso."""
         thigh = self._between(self._thigh, crouch, lean)
-        return thigh - self._hip[1], thigh - self._hip[0], thigh - self._fold
+        swung = thigh - stepping * _SETTINGS.swing_margin
+        return thigh - self._hip[1], max(swung - self._hip[0], 0.0), max(swung - self._fold, 0.0)
 
     def stoop(
         self, points: list[tuple[int, complex, float, float]], least: float
@@ -230,7 +232,7 @@ class Squat:
         load = biped.weight * np.where(walking, 1.0, 0.5) * np.abs(knees.real - wanted)
         spare = np.clip(self._ankle[0] + walking * _SETTINGS.heel_margin, None, -shins[:, :1, :1])
         able = (spare <= -shins) & (-shins <= self._ankle[1]) & _within(shins - thighs, self._knee)
-        able &= thighs - leans >= self._fold
+        able &= thighs - leans >= self._fold + walking * _SETTINGS.swing_margin
         able &= (load <= np.maximum(self._knee_torque, load[:, :1, :1])) & (cosine > -1)
         able[:, 0, 0] = True
         least = np.where(able.any(axis=1), self._leans[able.argmax(axis=1)], np.inf)

@@ -110,9 +110,8 @@ class GaitSkill(PrimitiveSkill):
         return PrimitiveSkill.phase(self)
 
     def crouched_speed(self) -> float:
-        """A run has no balance to spare for a lean."""
-        steering = self.steering
-        if steering.may_fly() and steering.asked().real > self.able.top_speed:
+        """A run has no balance to spare for a lean, nor has the fastest walk."""
+        if self.steering.asked().real > self.able.top_speed:
             return math.inf
         if self._planner is not None and self._running.active:
             return math.inf
