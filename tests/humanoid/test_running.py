@@ -21,6 +21,16 @@ def test_the_run_demo_passes_within_the_joints_speeds(humanoid):
     assert (np.abs(result.recording.qvel[:, dofs]) < 1.1 * humanoid.velocity_limits).all()
 
 
+def test_the_fastest_run_gives_up_some_speed_for_a_turn(g1):
+    body = sf.Humanoid(g1)
+    body.set_velocity(forward=9, turn=0.39)
+    recording = Simulation(g1, body).run(7)
+    late = recording.time > 5
+    assert not recording.fell
+    assert 2.3 < np.linalg.norm(recording.com_velocity[late, :2], axis=1).mean() < 2.68
+    assert np.ptp(np.unwrap(recording.heading[late])) == pytest.approx(2 * 0.39, rel=0.3)
+
+
 @pytest.mark.parametrize("name", ["g1", "h1", "talos"])
 def test_strong_legs_outrun_their_walk(load_robot, name):
     robot, speeds = load_robot(name), []

@@ -38,6 +38,7 @@ class GaitSettings:
     backward_share: float = 0.5  # of the top speed
     side_speed: float = 0.17 / 1.5  # in legs for each sqrt(z/g)
     swerve: float = 0.12  # the sideways acceleration that a turn may take
+    running_swerve: float = 0.55  # all of that weighs like this share of a run's top speed
     most_swerve_excess: float = 2.0  # the most by which a turn divides the speed
     acceleration: float = 0.1
     acceleration_fade: float = 0.5  # share of it that is lost at the top speed
