@@ -58,6 +58,13 @@ def test_a_crouched_walk_leaves_short_hips_the_room_to_swing(load_robot):
     assert not run.fell and at_its_end.mean() < 0.05
 
 
+def test_a_heavy_trunk_leans_no_further_in_a_walk_than_one_hip_can_hold(load_robot):
+    body, simulation = started(load_robot("talos"))
+    body.set_posture(pitch=0.8)
+    body.set_velocity(forward=0.4, left=-0.15)
+    assert not simulation.run(4).fell and 0.3 < short(body)["pitch"] < 0.6
+
+
 def test_the_torso_leans_and_an_angle_that_is_left_out_stays(humanoid):
     body, simulation = started(humanoid)
     body.set_posture(pitch=0.4, roll=0.1)

@@ -23,7 +23,6 @@ _PELVIS_YAW: float = 0.3
 _BACKWARDS: float = 0.3  # rad: the most pitch that way
 _FORWARDS: float = 1.4
 _ARMS: float = 0.5  # of the thighs' pitch: the arms hang that far forward, clear of the knees
-_STEPPING: float = 0.8  # the most pitch, while it steps
 _GRAIN: float = 0.01  # in arms: a low target that moves less changes nothing
 _LOW: float = 0.2  # in arms below where the hand hangs: from there on a target counts in full
 _NOTED: float = 0.005  # m or rad: a smaller shortfall is not worth a word
@@ -187,7 +186,7 @@ class Posture:
             pitch = max(pitch, needed)
         least, most, folded = squat.hip_room(crouch, pitch, speed > 0)
         yaw, pelvis_yaw = self._shared(asked.get("yaw", 0.0), 2, 0.0 if speed else _PELVIS_YAW)
-        pitch = clip(pitch, -_BACKWARDS, _STEPPING if speed else _FORWARDS)
+        pitch = clip(pitch, -_BACKWARDS, squat.stepping_lean if speed else _FORWARDS)
         pitch = clip(pitch, least + squat.waist[1, 0], max(folded, needed))
         pelvis_pitch = clip(pitch, least, most)
         rolled = (yaw - pelvis_yaw) * math.sin(pelvis_pitch)  # by a twist on a pelvis that leans

@@ -32,6 +32,8 @@ class SquatSettings:
     heel_margin: float = 0.12  # further, from the ankle's, or a walk would go on tiptoe
     swing_margin: float = 0.35  # further, from the hip's, or a leg could not swing forward
     torque_used: float = 0.7  # share of the knee's
+    stepping_lean: float = 0.8  # the most pitch, while it steps
+    hip_used: float = 0.5  # share of one hip's torque that may hold that lean
     speeds: tuple[float, ...] = (0.1, 0.2, 0.3, 0.45)  # of a walk; beyond the last it stands tall
     stepping: float = 0.0  # how far the CoM passes the middle of a flat sole in any walk
     striding: float = 0.3  # and how much further, for each unit of speed
@@ -53,6 +55,7 @@ class Squat:
         waist_motion: (3, joints) the joints' motion for 1 rad of each.
         leg_motion: (3, joints) that for 1 rad of the shins', the thighs' and the pelvis's pitch.
         arm_motion: (joints,) that which swings the arms forward by 1 rad.
+        stepping_lean: The most pitch that it can hold on one leg.
     """
 
     def __init__(self, biped: Biped) -> None:
@@ -62,6 +65,7 @@ class Squat:
         self._speeds = np.array([0, *_SETTINGS.speeds]) * biped.com_height * biped.frequency
         self._measure_waist(stance)
         self._measure_legs(stance)
+        self.stepping_lean = self._lean_on_one_hip()
         self._tabulate()
         self.arm_motion = biped.arm_swing.sum(axis=0) * (biped.arms[0].length if biped.arms else 0)
 
@@ -183,6 +187,14 @@ class Squat:
         driven = [robot.joint_names.index(name) for name in knee if name in robot.joint_names]
         self._knee_torque = _SETTINGS.torque_used * robot.torque_limits[driven].min(initial=np.inf)
 
+    def _lean_on_one_hip(self) -> float:
+        biped, robot, hip = self._biped, self._biped.robot, self._biped.limbs.hips[0]
+        if hip not in robot.joint_names:
+            return _SETTINGS.stepping_lean
+        torque = _SETTINGS.hip_used * robot.torque_limits[robot.joint_names.index(hip)]
+        moment = biped.weight * abs(self._moments[3] - self._shares[3] * self._points[2])
+        return min(math.asin(torque / moment if torque < moment else 1.0), _SETTINGS.stepping_lean)
+
     def _free_flexion(self, most: float) -> float:
         """As much of a hip's flexion, which is negative, as keeps the leg off the bowed trunk."""
         biped, model = self._biped, self._biped.robot.model
@@ -233,6 +245,7 @@ class Squat:
         spare = np.clip(self._ankle[0] + walking * _SETTINGS.heel_margin, None, -shins[:, :1, :1])
         able = (spare <= -shins) & (-shins <= self._ankle[1]) & _within(shins - thighs, self._knee)
         able &= thighs - leans >= self._fold + walking * _SETTINGS.swing_margin
+        able &= ~walking | (leans <= self.stepping_lean)
         able &= (load <= np.maximum(self._knee_torque, load[:, :1, :1])) & (cosine > -1)
         able[:, 0, 0] = True
         least = np.where(able.any(axis=1), self._leans[able.argmax(axis=1)], np.inf)
