@@ -227,10 +227,9 @@ class Steering:
         asked /= max(math.hypot(asked.real / ahead, asked.imag / aside), 1.0)
         # A turn at speed leans on the same margin as a step aside.
         swerve = abs(self.turn_rate * asked.real) / (settings.swerve * biped.gravity)
-        if asked.real > walking:  # and a run has none left at its top speed
-            swerve = max(
-                swerve, math.hypot(asked.real / self._top, settings.running_swerve * swerve)
-            )
+        if min(asked.real, self._top) > walking:  # and a run has none left at its top speed
+            used = math.hypot(asked.real / self._top, settings.running_swerve * swerve)
+            swerve = max(swerve, used)
         return asked / clip(swerve, 1.0, settings.most_swerve_excess)
 
     def _turn(self, elapsed: float, heading: float) -> None:
